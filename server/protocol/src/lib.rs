@@ -1,0 +1,24 @@
+//! The Seed wire format, as types that cannot hold an invalid value. No I/O.
+
+mod error;
+mod intent;
+mod json;
+pub mod limits;
+mod request;
+mod response;
+mod schema;
+mod values;
+mod version;
+
+pub use error::{Error, ErrorCode, Recovery, Result, Split};
+pub use intent::{Intent, OutputFormat};
+pub use request::{
+    ContextScope, Definition, DependencyGraph, Diagnostic, File, Request, TestFile, Tool, ToolCall, ToolResult,
+};
+pub use response::{Answer, CodeDiff, Commands, Data, DataSchema, Output, Plan, Report, Response, ToolCalls};
+pub use schema::{check_data, draft7_schema};
+pub use values::{ContentHash, FilePath, LineRange, NonEmpty, Span};
+pub use version::{VERSION_HEADER, Version};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,31 @@
+//! The sizes beyond which Seed refuses at once.
+
+use crate::Error;
+
+/// A size in bytes, and what it bounds.
+#[derive(Debug, Clone, Copy)]
+pub struct Limit {
+    megabytes: usize,
+    subject: &'static str,
+    next_step: &'static str,
+}
+
+pub const SOURCE_FILE: Limit = Limit { megabytes: 10, subject: "a source file", next_step: "Split the file." };
+pub const REPLY: Limit = Limit { megabytes: 8, subject: "a reply", next_step: "Ask for a smaller change." };
+pub const MESSAGE: Limit = Limit { megabytes: 32, subject: "a Seed message", next_step: "Send fewer files." };
+pub const SETTINGS_FILE: Limit = Limit { megabytes: 1, subject: "a settings file", next_step: "Shorten it." };
+pub const CHANGED_FILES: usize = 200;
+
+impl Limit {
+    pub const fn bytes(self) -> usize {
+        self.megabytes * 1024 * 1024
+    }
+
+    pub fn check(self, name: impl std::fmt::Display, size: usize) -> Result<(), Error> {
+        if size <= self.bytes() {
+            return Ok(());
+        }
+        let Self { megabytes, subject, next_step } = self;
+        Err(Error::refused(format!("{name} is over the {megabytes} MB limit for {subject}. {next_step}")))
+    }
+}
