@@ -1,0 +1,21 @@
+//! What Seed knows about each language: a table row, a folder of queries, and a syntax gate.
+
+mod definition;
+mod facts;
+mod gate;
+mod imports;
+mod language;
+mod nodes;
+mod table;
+
+pub use definition::{Definition, docstring};
+pub use facts::{Fact, Part, Role};
+pub use gate::SyntaxError;
+pub use imports::{Import, ImportStyle, Item};
+pub use language::{DocStyle, Family, Language, Parsed, Traits};
+pub use nodes::{NodeExt, Visit, walk};
+pub use table::LANGUAGES;
+pub use tree_sitter::{InputEdit, Node, Point, Tree};
+
+#[cfg(test)]
+mod tests;
