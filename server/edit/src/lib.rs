@@ -1,0 +1,25 @@
+//! From a reply to a change, and from a change to diffs and edits. Text in, text out: no I/O.
+//!
+//! A missed edit costs a retry and a wrong one costs trust, so replies are read tolerantly and nothing is guessed.
+
+mod change;
+pub mod check;
+mod diff;
+mod lines;
+mod place;
+mod plan;
+mod rebase;
+mod reply;
+pub mod rewrite;
+mod source;
+pub mod words;
+
+pub use change::{Change, FileChange, PathChange};
+pub use diff::{TextEdit, apply_edits, text_edits};
+pub use lines::{Lines, indent_of, with_endings_of};
+pub use rebase::rebase;
+pub use reply::{Ending, Fence, Reply};
+pub use source::{Files, Source};
+
+#[cfg(test)]
+mod tests;

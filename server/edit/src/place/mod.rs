@@ -1,0 +1,149 @@
+//! Turns a reply's edits into a change: each finds its file, and each hunk its one place there.
+
+mod file;
+mod gutter;
+mod indentation;
+mod search;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use seed_protocol::{Error, Result};
+
+use self::search::Haystack;
+use crate::reply::{Block, Hunk, Section, Sign, find_in_prose, resolve};
+use crate::{Change, FileChange, Files, Reply, check};
+
+/// All that a reply says about one file.
+struct Target<'r> {
+    old: Option<PathBuf>,
+    new: Option<PathBuf>,
+    hunks: Vec<Hunk>,
+    blocks: Vec<&'r Block<'r>>,
+}
+
+impl Reply<'_> {
+    /// `default` is the file for edits that name none.
+    pub fn to_change(&self, files: &dyn Files, default: Option<&Path>) -> Result<Change> {
+        if let Some(fault) = &self.fault {
+            return Err(fault.clone());
+        }
+        let mut targets: Vec<Target<'_>> = Vec::new();
+        let mut last = default.map(Path::to_owned);
+        for section in &self.sections {
+            let target = target_of(section, files, last.as_deref())?;
+            last = target.old.clone().or(target.new.clone());
+            match targets.iter_mut().find(|earlier| earlier.old.is_some() && earlier.old == target.old) {
+                Some(earlier) if earlier.new.is_some() && (target.new == earlier.new || target.new == target.old) => {
+                    earlier.hunks.extend(target.hunks);
+                    earlier.blocks.extend(target.blocks);
+                }
+                _ => targets.push(target),
+            }
+            check::file_count(targets.len())?;
+        }
+        let change = Change::new(targets.into_iter().map(|target| target.apply(files)).collect::<Result<Vec<_>>>()?);
+        if change.is_empty() {
+            return Err(Error::malformed("The reply holds no edit."));
+        }
+        check::distinct_paths(&change)?;
+        Ok(change)
+    }
+}
+
+fn target_of<'r>(section: &'r Section<'r>, files: &dyn Files, last: Option<&Path>) -> Result<Target<'r>> {
+    let named_in = |prose: &[&str]| match find_in_prose(prose, files) {
+        Some(written) => resolve(&written, files),
+        None => last.map(Path::to_owned).ok_or_else(|| Error::malformed("An edit does not say which file it is for.")),
+    };
+    let (path, hunks, blocks) = match section {
+        Section::Hunks { prose, hunks } => (named_in(prose)?, hunks.clone(), Vec::new()),
+        Section::Block { prose, block } => (named_in(prose)?, Vec::new(), vec![block]),
+        Section::Diff { old, new, hunks } => {
+            let (mut old, new) = diff_paths(old.as_deref(), new.as_deref(), files)?;
+            // This is how `diff -N` writes a new file.
+            if hunks.first().is_some_and(|hunk| hunk.old_start == Some(0)) && old == new {
+                old = old.filter(|path| !matches!(files.read(path), Ok(None)));
+            }
+            return Ok(Target { old, new, hunks: hunks.clone(), blocks: Vec::new() });
+        }
+    };
+    let creates =
+        blocks.first().is_some_and(|block| block.to_hunk(|_| false).old().is_empty()) && files.read(&path)?.is_none();
+    Ok(Target { old: (!creates).then(|| path.clone()), new: Some(path), hunks, blocks })
+}
+
+fn diff_paths(old: Option<&str>, new: Option<&str>, files: &dyn Files) -> Result<(Option<PathBuf>, Option<PathBuf>)> {
+    let exists = |path: &str| files.locate(Path::new(path)).is_ok_and(|path| !matches!(files.read(&path), Ok(None)));
+    let (old, new) = match (old, new) {
+        (None, None) => return Err(Error::malformed("A diff names no file.")),
+        (None, Some(new)) => (None, Some(new.strip_prefix("b/").or(new.strip_prefix("a/")).unwrap_or(new))),
+        (Some(old), None) => {
+            (Some(old.strip_prefix("a/").filter(|bare| exists(bare) || !exists(old)).unwrap_or(old)), None)
+        }
+        (Some(old), Some(new)) => match old.split_once('/').zip(new.split_once('/')) {
+            Some((("a", bare_old), ("b", bare_new))) => (Some(bare_old), Some(bare_new)),
+            // Other tools have other prefixes, as in `old/a.py` and `new/a.py`.
+            Some(((x, a), (y, b))) if x != y && a == b && !exists(old) && exists(a) => (Some(a), Some(a)),
+            _ if old.strip_prefix(new).is_some_and(|suffix| matches!(suffix, ".orig" | ".old" | ".bak" | "~")) => {
+                (Some(new), Some(new))
+            }
+            _ => (Some(old), Some(new)),
+        },
+    };
+    if let Some(link) = old.filter(|&old| Some(old) != new && files.is_link(Path::new(old))) {
+        return Err(Error::refused(format!(
+            "{link} is a link, and Seed changes only text. Move or delete it yourself."
+        )));
+    }
+    let new = new.map(|new| if old.is_some() { resolve(new, files) } else { files.locate(Path::new(new)) });
+    Ok((old.map(|old| resolve(old, files)).transpose()?, new.transpose()?))
+}
+
+impl Target<'_> {
+    fn apply(mut self, files: &dyn Files) -> Result<FileChange> {
+        if let Some(new) = self.new.as_ref().filter(|new| self.old.as_ref() != Some(new))
+            && files.read(new)?.is_some()
+        {
+            return Err(Error::malformed(format!("The reply would overwrite {}, which exists.", files.name(new))));
+        }
+        let Some(old_path) = &self.old else {
+            self.hunks.extend(self.blocks.iter().map(|block| block.to_hunk(|_| false)));
+            let path = self.new.unwrap_or_default();
+            return Ok(FileChange::Create(Arc::new(
+                files.create(&path, &created_text(&self.hunks, &files.name(&path))?),
+            )));
+        };
+        let missing = || Error::malformed(format!("The reply changes {}, which does not exist.", files.name(old_path)));
+        let old = files.read(old_path)?.ok_or_else(missing)?;
+        let haystack = Haystack::new(&old);
+        self.hunks.extend(self.blocks.iter().map(|block| block.to_hunk(|lines| haystack.contains(lines))));
+        let text = file::patch(&haystack, &self.hunks)?;
+        drop(haystack);
+        match self.new {
+            None if self.hunks.is_empty() || text.trim().is_empty() => Ok(FileChange::Delete(old)),
+            None => Err(Error::malformed(format!(
+                "The reply deletes {}, which has more in it than the diff shows.",
+                old.name
+            ))),
+            Some(path) if path == old.path => Ok(FileChange::edit(&old, &text)),
+            Some(path) => {
+                let new = Arc::new(old.moved_to(path.clone(), files.name(&path)).with_text(&text));
+                Ok(FileChange::Edit { old, new })
+            }
+        }
+    }
+}
+
+fn created_text(hunks: &[Hunk], name: &str) -> Result<String> {
+    let is_old =
+        |line: &crate::reply::Line| line.sign == Sign::Removed || (line.sign == Sign::Context && !line.text.is_empty());
+    let hunk = match hunks {
+        [] => return Ok(String::new()),
+        [hunk] if hunk.missing_lines == 0 && !hunk.lines.iter().any(is_old) => hunk,
+        _ => return Err(Error::malformed(format!("The reply creates {name}, but not from added lines alone."))),
+    };
+    let ending = if hunk.is_crlf { "\r\n" } else { "\n" };
+    let is_ended = hunk.final_newline != Some(false) && !hunk.lines.is_empty();
+    Ok(hunk.new_side().join(ending) + if is_ended { ending } else { "" })
+}

@@ -1,0 +1,265 @@
+//! Reads a model's reply: its edits in any form, and its code fences. Prose and reasoning are not the edit.
+
+mod envelope;
+mod hunk;
+mod paths;
+mod search_replace;
+mod unified;
+
+use seed_protocol::{Error, Result, limits};
+
+pub(crate) use self::hunk::{Hunk, HunkHeader, Line, Sign};
+pub(crate) use self::paths::{find_in_prose, resolve};
+pub(crate) use self::search_replace::Block;
+use crate::lines::{indent_of, is_blank};
+use crate::source::BOM;
+
+/// Whether a reply is known to be whole.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    /// The model said that it finished, so a fence left open is only sloppy.
+    Finished,
+    /// It was pasted, so a fence left open means that it was cut.
+    Unknown,
+}
+
+#[derive(Debug, Default)]
+pub struct Reply<'a> {
+    pub(crate) sections: Vec<Section<'a>>,
+    /// The code fences that hold no edit.
+    pub fences: Vec<Fence>,
+    /// Everything after the reasoning.
+    pub answer: &'a str,
+    /// The first sign that an edit is broken or cut.
+    pub(crate) fault: Option<Error>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fence {
+    pub tag: String,
+    pub code: String,
+}
+
+/// What a reply says about one file. A file may have several.
+#[derive(Debug)]
+pub(crate) enum Section<'a> {
+    /// A missing side is a creation or a deletion.
+    Diff {
+        old: Option<String>,
+        new: Option<String>,
+        hunks: Vec<Hunk>,
+    },
+    /// Hunks or a block, whose file is named only in the prose above, if at all.
+    Hunks {
+        prose: Vec<&'a str>,
+        hunks: Vec<Hunk>,
+    },
+    Block {
+        prose: Vec<&'a str>,
+        block: Block<'a>,
+    },
+}
+
+struct OpenFence<'a> {
+    marker: &'a str,
+    tag: &'a str,
+    first_line: usize,
+    holds_edit: bool,
+}
+
+/// A place in a reply's lines. Each form's reader takes the lines that are its own.
+pub(crate) struct Reader<'a> {
+    lines: Vec<&'a str>,
+    /// The same lines, with their endings.
+    raw: Vec<&'a str>,
+    at: usize,
+    ending: Ending,
+    fence: Option<OpenFence<'a>>,
+}
+
+const REASONING_TAGS: [&str; 4] = ["think", "thinking", "reasoning", "thought"];
+
+pub(crate) fn cut_off() -> Error {
+    Error::malformed("The reply was cut off part-way.")
+}
+
+impl<'a> Reply<'a> {
+    pub fn parse(text: &'a str, ending: Ending) -> Result<Self> {
+        limits::REPLY.check("The reply", text.len())?;
+        let text = text.trim_start_matches(BOM);
+        let mut reader =
+            Reader { lines: text.lines().collect(), raw: crate::diff::raw_lines(text), at: 0, ending, fence: None };
+        let mut reply = Self { answer: text, ..Self::default() };
+        let mut prose: Vec<&str> = Vec::new();
+        let mut in_reasoning = false;
+        while let Some(line) = reader.peek() {
+            let opened_at = reader.at;
+            in_reasoning |= reader.fence.is_none() && opens_reasoning(line);
+            if let Some(rest) = after_reasoning(line, in_reasoning, reader.fence.is_some()) {
+                let offset = rest.as_ptr() as usize - text.as_ptr() as usize;
+                reply = Self { answer: &text[offset..], ..Self::default() };
+                (in_reasoning, reader.fence, reader.lines[opened_at]) = (false, None, rest.trim_start());
+                prose.clear();
+                continue;
+            }
+            match reader.edit(&mut prose) {
+                Some(Ok(sections)) => {
+                    reply.sections.extend(sections);
+                    reader.fence.iter_mut().for_each(|fence| fence.holds_edit = true);
+                    prose.clear();
+                }
+                Some(Err(error)) => {
+                    reply.fault.get_or_insert(error);
+                    // A broken draft may yet turn out to be reasoning. Only its end is looked for, which keeps this linear.
+                    reader.at = (opened_at + 1..reader.lines.len())
+                        .find(|&at| after_reasoning(reader.lines[at], in_reasoning, false).is_some())
+                        .unwrap_or(opened_at + 1);
+                    reader.fence = None;
+                    if reader.at == opened_at + 1
+                        && reader.peek().is_none_or(|line| after_reasoning(line, in_reasoning, false).is_none())
+                    {
+                        reply.fences.extend(reader.remaining_fences());
+                    }
+                }
+                None => {
+                    reply.fences.extend(reader.track_fence());
+                    prose.push(line);
+                }
+            }
+        }
+        if in_reasoning {
+            return Err(Error::malformed("The reply was cut off in the middle of its reasoning."));
+        }
+        let ends_on_a_path =
+            !reply.sections.is_empty() && prose.iter().rfind(|l| !is_blank(l)).is_some_and(|l| paths::is_bare(l));
+        if ending == Ending::Unknown && (reader.fence.is_some() || ends_on_a_path) {
+            reply.fault.get_or_insert_with(cut_off);
+        }
+        reply.fences.extend(reader.close_fence());
+        Ok(reply)
+    }
+
+    /// Whether the reply is, or tries to be, a diff, SEARCH/REPLACE blocks or a patch.
+    pub fn has_edits(&self) -> bool {
+        !self.sections.is_empty() || self.fault.is_some()
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn peek(&self) -> Option<&'a str> {
+        self.line(self.at)
+    }
+
+    fn line(&self, at: usize) -> Option<&'a str> {
+        self.lines.get(at).copied()
+    }
+
+    fn edit(&mut self, prose: &mut Vec<&'a str>) -> Option<Result<Vec<Section<'a>>>> {
+        let line = self.peek()?;
+        if envelope::opens(line) {
+            Some(self.envelope())
+        } else if search_replace::opens(line) {
+            Some(self.block().map(|block| vec![Section::Block { prose: std::mem::take(prose), block }]))
+        } else if self.file_header_at(self.at) {
+            Some(self.file_diff().map(|section| vec![section]))
+        } else if HunkHeader::parse(line).is_some() && self.fence.as_ref().is_none_or(|fence| !fence.is_code(self.at)) {
+            Some(self.hunks(false).map(|hunks| vec![Section::Hunks { prose: std::mem::take(prose), hunks }]))
+        } else if self.is_stray(line) {
+            Some(Err(Error::malformed(format!("The reply has a broken edit at `{}`.", crate::words::excerpt(line)))))
+        } else {
+            None
+        }
+    }
+
+    /// A piece of an edit with no start. To skip it would apply only a part of what was meant.
+    fn is_stray(&self, line: &str) -> bool {
+        let in_code = self.fence.as_ref().is_some_and(|fence| fence.is_code(self.at));
+        let is_last = self.at + 1 == self.lines.len();
+        let in_diff = self.fence.as_ref().is_some_and(|fence| fence.holds_edit);
+        search_replace::closes(line)
+            || (!in_code && (line.starts_with("<<<") || line.starts_with("+++ ") || envelope::is_action(line)))
+            || (in_diff && line.starts_with(['+', '-']))
+            || (is_last
+                && ["--- ", "*** ", "diff -", "<"].iter().any(|start| line.starts_with(start))
+                && !line.ends_with('>')
+                && !in_code)
+    }
+
+    fn closes_fence(&self, line: &str) -> bool {
+        self.fence.as_ref().is_some_and(|fence| {
+            fence_marker(line).is_some_and(|(marker, tag)| tag.is_empty() && marker.starts_with(fence.marker))
+        })
+    }
+
+    /// Takes a line that is no edit. It may open a fence, or end one.
+    fn track_fence(&mut self) -> Option<Fence> {
+        let line = self.lines[self.at];
+        let closed = if self.closes_fence(line) {
+            self.close_fence()
+        } else {
+            if let Some((marker, tag)) = fence_marker(line.trim_start()).filter(|_| self.fence.is_none()) {
+                self.fence = Some(OpenFence { marker, tag, first_line: self.at + 1, holds_edit: false });
+                self.dedent_fence(indent_of(line));
+            }
+            None
+        };
+        self.at += 1;
+        closed
+    }
+
+    /// A fence in a list item is indented as a whole.
+    fn dedent_fence(&mut self, indent: &str) {
+        for at in (self.at + 1..self.lines.len()).take_while(|_| !indent.is_empty()) {
+            self.lines[at] = self.lines[at].strip_prefix(indent).unwrap_or(self.lines[at]);
+            if self.closes_fence(self.lines[at]) {
+                break;
+            }
+        }
+    }
+
+    fn close_fence(&mut self) -> Option<Fence> {
+        let fence = self.fence.take().filter(|fence| !fence.holds_edit)?;
+        let code = self.lines[fence.first_line..self.at].iter().flat_map(|line| [line, "\n"]).collect();
+        Some(Fence { tag: fence.tag.to_owned(), code })
+    }
+
+    fn remaining_fences(&mut self) -> Vec<Fence> {
+        let mut fences = Vec::new();
+        while self.peek().is_some() {
+            fences.extend(self.track_fence());
+        }
+        fences
+    }
+}
+
+impl OpenFence<'_> {
+    /// Whether the fence has shown itself to be plain code by this line.
+    fn is_code(&self, at: usize) -> bool {
+        !self.holds_edit && at > self.first_line + 1 && !matches!(self.tag, "diff" | "patch")
+    }
+}
+
+/// The backticks or tildes that start a line, and the words after them.
+fn fence_marker(line: &str) -> Option<(&str, &str)> {
+    let symbol = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
+    let tag = line.trim_start_matches(symbol);
+    let marker = &line[..line.len() - tag.len()];
+    (marker.len() >= 3 && !tag.contains('`')).then(|| (marker, tag.trim()))
+}
+
+fn opens_reasoning(line: &str) -> bool {
+    let name = line.trim_start().strip_prefix('<').and_then(|rest| rest.split_once('>'));
+    name.is_some_and(|(name, _)| REASONING_TAGS.contains(&name))
+}
+
+/// What follows a tag that ends reasoning. With no opening tag, one in a fence or mid-sentence is only text.
+fn after_reasoning(line: &str, in_reasoning: bool, in_fence: bool) -> Option<&str> {
+    line.match_indices("</").find_map(|(at, _)| {
+        let rest = REASONING_TAGS.iter().find_map(|tag| line[at + 2..].strip_prefix(tag)?.strip_prefix('>'))?;
+        let before = &line[..at];
+        let is_quoted = before.ends_with(['`', '"', '\'']) && rest.starts_with(['`', '"', '\'']);
+        let is_alone = is_blank(before) || (is_blank(rest) && !before.starts_with([' ', '\t', '+']));
+        let counts = if in_fence { in_reasoning && before.is_empty() } else { in_reasoning || is_alone };
+        (counts && !is_quoted).then_some(rest)
+    })
+}

@@ -1,0 +1,71 @@
+//! SEARCH/REPLACE blocks.
+
+use seed_protocol::{Error, Result};
+
+use super::{Hunk, Reader, cut_off};
+
+/// What stands between the outer markers. Which `=======` divides it may depend on the file.
+#[derive(Debug)]
+pub(crate) struct Block<'a> {
+    lines: Vec<&'a str>,
+    dividers: Vec<usize>,
+}
+
+/// The words after a run of about seven `symbol`s.
+fn after_run(line: &str, symbol: char) -> Option<&str> {
+    let line = line.trim_end();
+    let rest = line.trim_start_matches(symbol);
+    (5..=9).contains(&(line.len() - rest.len())).then(|| rest.trim_matches([' ', '\t', '>', '<', ':']))
+}
+
+pub(super) fn opens(line: &str) -> bool {
+    after_run(line.trim_start_matches(' '), '<').is_some_and(|word| word.eq_ignore_ascii_case("SEARCH"))
+}
+
+pub(super) fn closes(line: &str) -> bool {
+    after_run(line.trim_start_matches(' '), '>').is_some_and(|word| word.eq_ignore_ascii_case("REPLACE"))
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn block(&mut self) -> Result<Block<'a>> {
+        let margin = crate::indent_of(self.lines[self.at]);
+        let mut block = Block { lines: Vec::new(), dividers: Vec::new() };
+        // Blocks may nest, where a file's own text shows the format.
+        let mut depth = 0usize;
+        loop {
+            self.at += 1;
+            let line = self.peek().ok_or_else(cut_off)?;
+            let line = line.strip_prefix(margin).unwrap_or(line);
+            let is_marker = crate::indent_of(line).len() <= 2;
+            if is_marker && closes(line) {
+                let Some(outer) = depth.checked_sub(1) else { break };
+                depth = outer;
+            } else if is_marker && opens(line) {
+                depth += 1;
+            } else if is_marker
+                && depth == 0
+                && line.trim().len() >= 5
+                && line.trim().len() <= 9
+                && line.trim().bytes().all(|b| b == b'=')
+            {
+                block.dividers.push(block.lines.len());
+            }
+            block.lines.push(line);
+        }
+        self.at += 1;
+        if block.dividers.is_empty() {
+            return Err(Error::malformed("A SEARCH block has no `=======` line."));
+        }
+        Ok(block)
+    }
+}
+
+impl Block<'_> {
+    /// `occurs` says whether some lines are in the file. A divider that the file has in that very place is content.
+    pub(crate) fn to_hunk(&self, mut occurs: impl FnMut(&[&str]) -> bool) -> Hunk {
+        let last = self.dividers[self.dividers.len() - 1];
+        let divider =
+            self.dividers.iter().copied().find(|&at| at == last || !occurs(&self.lines[..=at])).unwrap_or(last);
+        Hunk::between(&self.lines[..divider], &self.lines[divider + 1..])
+    }
+}

@@ -1,0 +1,208 @@
+//! Unified diffs, with or without git's headers.
+
+use seed_protocol::{Error, Result};
+
+use super::{
+    Ending, Hunk, HunkHeader, Line, Reader, Section, Sign, cut_off, envelope, fence_marker, paths, search_replace,
+};
+use crate::lines::is_blank;
+
+impl<'a> Reader<'a> {
+    pub(super) fn file_header_at(&self, at: usize) -> bool {
+        let starts = |at: usize, start: &str| self.line(at).is_some_and(|line| line.starts_with(start));
+        starts(at, "diff --git ") || (starts(at, "--- ") && starts(at + 1, "+++ "))
+    }
+
+    pub(super) fn file_diff(&mut self) -> Result<Section<'a>> {
+        let (mut old, mut new) = (None, None);
+        let mut needs_hunks = true;
+        if let Some(names) = self.peek().and_then(|line| line.strip_prefix("diff --git ")) {
+            (old, new) = paths::of_git_line(names).unzip();
+            self.at += 1;
+            while let Some(line) = self.peek() {
+                let renamed = |key: &str| line.strip_prefix(key).map(paths::of_header);
+                if let Some(path) = renamed("rename from ") {
+                    old = path.map(|path| format!("a/{path}"));
+                } else if let Some(path) = renamed("rename to ") {
+                    (new, needs_hunks) = (path.map(|path| format!("b/{path}")), false);
+                } else if line.starts_with("new file mode 100") {
+                    // With no hunks it is an empty file or a cut reply. Git's hash of an empty file tells which.
+                    (old, needs_hunks) =
+                        (None, !self.line(self.at + 1).is_some_and(|index| index.contains("..e69de29")));
+                } else if line.starts_with("deleted file mode") {
+                    (new, needs_hunks) = (None, false);
+                } else if ["old mode", "new mode", "new file mode", "copy ", "Binary files", "GIT binary"]
+                    .iter()
+                    .any(|key| line.starts_with(key))
+                {
+                    return Err(Error::refused(format!(
+                        "The diff has `{line}`, and Seed changes only text. Use `git apply` for it."
+                    )));
+                } else if !["index ", "similarity ", "dissimilarity "].iter().any(|key| line.starts_with(key)) {
+                    break;
+                }
+                self.at += 1;
+            }
+        }
+        if let Some(from) = self.peek().and_then(|line| line.strip_prefix("--- ")) {
+            let to = self.line(self.at + 1).and_then(|line| line.strip_prefix("+++ ")).ok_or_else(cut_off)?;
+            (old, new) = (paths::of_header(from), paths::of_header(to));
+            needs_hunks = new.is_some();
+            self.at += 2;
+        }
+        let hunks = self.hunks(false)?;
+        if hunks.is_empty() && needs_hunks {
+            return Err(cut_off());
+        }
+        Ok(Section::Diff { old, new, hunks })
+    }
+
+    /// The hunks of one file. The first may have no `@@` line.
+    pub(super) fn hunks(&mut self, in_envelope: bool) -> Result<Vec<Hunk>> {
+        let mut hunks: Vec<Hunk> = Vec::new();
+        loop {
+            let next = (self.at..self.lines.len()).find(|&at| !self.lines[at].is_empty());
+            let has_header = next.is_some_and(|at| self.lines[at].starts_with("@@"));
+            let starts_bare = hunks.is_empty()
+                && next.is_some_and(|at| self.lines[at].starts_with([' ', '+', '-']) && !self.file_header_at(at));
+            if !has_header && !starts_bare {
+                return Ok(hunks);
+            }
+            let mut hunk = Hunk::default();
+            let mut counts = None;
+            self.at = next.filter(|_| has_header).unwrap_or(self.at);
+            while let Some(header) = self.peek().and_then(HunkHeader::parse) {
+                hunk.headings.extend(Some(header.heading.to_owned()).filter(|heading| !heading.is_empty()));
+                (hunk.old_start, counts) = (header.old_start, header.counts);
+                self.at += 1;
+            }
+            let end = self.end_of_hunk(counts, in_envelope);
+            self.read_body(&mut hunk, end, counts);
+            if self.peek().is_some_and(envelope::is_end_of_file) {
+                hunk.at_end = true;
+                self.at += 1;
+            }
+            if hunk.lines.is_empty() {
+                return Err(cut_off());
+            }
+            if self.ending == Ending::Unknown && self.lines[self.at..].iter().all(|line| line.is_empty()) {
+                self.check_last_hunk(&mut hunk, counts)?;
+            }
+            hunk.narrow();
+            hunks.push(hunk);
+        }
+    }
+
+    fn end_of_hunk(&self, counts: Option<(usize, usize)>, in_envelope: bool) -> usize {
+        let is_enclosed = in_envelope || self.fence.is_some();
+        let mut seen = (0, 0);
+        // The first of some lines with no sign. They end the hunk, unless they turn out to be context that lost its space.
+        let mut unsigned = None;
+        for at in self.at..self.lines.len() {
+            let line = self.lines[at];
+            let is_full = counts == Some(seen);
+            let is_marker = line.starts_with("@@") || envelope::is_marker(line) || search_replace::opens(line);
+            // `--- a` and `+++ b` are also how `-- a` is replaced with `++ b`.
+            let is_content =
+                counts.is_some_and(|counts| seen.0 < counts.0 && seen.1 < counts.1) && !self.looks_like_paths(at);
+            if self.file_header_at(at) && !in_envelope && !is_content {
+                return unsigned.unwrap_or(at);
+            }
+            let closes = if in_envelope {
+                false
+            } else if is_enclosed {
+                self.closes_fence(line)
+            } else {
+                fence_marker(line).is_some()
+            };
+            if is_marker
+                || closes
+                || super::after_reasoning(line, false, false).is_some() && !line.starts_with([' ', '+', '-'])
+            {
+                return unsigned.filter(|_| !is_enclosed).unwrap_or(at);
+            }
+            let follows_gap = at > self.at && self.lines[at - 1].is_empty();
+            if !is_enclosed
+                && (is_full && line.is_empty() && self.only_prose_from(at)
+                    || follows_gap && is_prose(line) && counts.is_none_or(|c| seen.0 > c.0))
+            {
+                return unsigned.unwrap_or(at);
+            }
+            match line.chars().next() {
+                Some('+') => (seen.1, unsigned) = (seen.1 + 1, None),
+                Some('-') => (seen.0, unsigned) = (seen.0 + 1, None),
+                Some('\\') => {}
+                first => {
+                    seen = (seen.0 + 1, seen.1 + 1);
+                    unsigned = unsigned.or(first.filter(|&first| first != ' ').map(|_| at));
+                }
+            }
+        }
+        unsigned.unwrap_or(self.lines.len())
+    }
+
+    fn looks_like_paths(&self, at: usize) -> bool {
+        let is_path = |at: usize| {
+            self.line(at)
+                .and_then(|line| line.get(4..))
+                .is_some_and(|rest| paths::of_header(rest).is_none_or(|path| path.contains(['/', '.'])))
+        };
+        self.lines[at].starts_with("diff")
+            || (is_path(at) && is_path(at + 1) && self.line(at + 2).is_some_and(|line| line.starts_with("@@")))
+    }
+
+    /// Whether the next paragraph is no part of a diff, though a list's items start like its lines.
+    fn only_prose_from(&self, at: usize) -> bool {
+        let first = self.lines[at..].iter().take(4).find(|line| !is_blank(line));
+        first.is_none_or(|line| is_prose(line) || line.starts_with("+ ") && line[2..].starts_with(char::is_alphabetic))
+    }
+
+    fn read_body(&mut self, hunk: &mut Hunk, end: usize, counts: Option<(usize, usize)>) {
+        let body = &self.lines[self.at..end];
+        let mut no_newline = (false, false);
+        for line in body {
+            let last = hunk.lines.last().map(|line| line.sign);
+            match line.split_at_checked(1) {
+                Some(("+", text)) => hunk.lines.push(Line::new(Sign::Added, text)),
+                Some(("-", text)) => hunk.lines.push(Line::new(Sign::Removed, text)),
+                Some((" ", text)) => hunk.lines.push(Line::new(Sign::Context, text)),
+                Some(("\\", _)) => {
+                    no_newline =
+                        (no_newline.0 || last != Some(Sign::Added), no_newline.1 || last != Some(Sign::Removed));
+                }
+                _ => hunk.lines.push(Line::new(Sign::Context, line)),
+            }
+        }
+        // Empty lines at the end only set the hunk apart, unless the counts take them in.
+        let spare = counts.map_or(usize::MAX, |(old, _)| hunk.old().len().saturating_sub(old));
+        let empty = body.iter().rev().take_while(|line| line.is_empty()).count();
+        let is_exact = counts.is_some_and(|(_, new)| spare <= empty && hunk.new_side().len() == new + spare);
+        hunk.lines.truncate(hunk.lines.len() - if is_exact { spare } else { empty });
+        hunk.final_newline = (no_newline.0 != no_newline.1).then_some(no_newline.0);
+        let is_crlf = |at: usize| self.raw.get(at).is_some_and(|line| line.ends_with("\r\n"));
+        hunk.is_crlf = is_crlf(self.at) && !is_crlf(self.at.saturating_sub(1));
+        self.at = end;
+    }
+
+    /// Nothing closes a diff outside a fence, so its counts are the only evidence of a cut.
+    fn check_last_hunk(&self, hunk: &mut Hunk, counts: Option<(usize, usize)>) -> Result<()> {
+        let last = hunk.lines.last().map(|line| line.sign);
+        let ends_mid_line = self.raw.last().is_some_and(|line| !line.ends_with('\n') && !line.starts_with('\\'));
+        let (old, new) = counts.unwrap_or_default();
+        let short = (old.saturating_sub(hunk.old().len()), new.saturating_sub(hunk.new_side().len()));
+        if (ends_mid_line && last == Some(Sign::Added)) || short.0 != short.1 || !hunk.changes_something() {
+            return Err(cut_off());
+        }
+        hunk.missing_lines = short.0;
+        Ok(())
+    }
+}
+
+fn is_prose(line: &str) -> bool {
+    let is_item = line
+        .strip_prefix("- ")
+        .is_some_and(|item| item.starts_with(|c: char| c.is_alphabetic() || c == '`' || c == '*'));
+    is_item
+        || line.trim_end() == "---"
+        || !line.is_empty() && !line.starts_with([' ', '+', '-', '\\']) && line.trim_end().ends_with(['.', '!', '?'])
+}

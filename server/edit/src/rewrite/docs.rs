@@ -1,0 +1,187 @@
+//! Takes the documentation from new code, and leaves the old code byte for byte.
+
+use seed_grammars::{Definition, DocStyle, NodeExt, Parsed, Role, Visit, docstring, walk};
+use seed_protocol::{Error, Result};
+
+use super::Subject;
+use super::block::{Block, indent_at, line_end, line_start};
+use super::fragment::{self, Item};
+use crate::check::is_comment_line;
+use crate::lines::{is_blank, with_endings_of};
+use crate::{Source, TextEdit, apply_edits};
+
+fn no_docs() -> Error {
+    Error::malformed("The reply adds no documentation.")
+}
+
+/// The edit that gives a definition these docs, which are written as comments or as a string at no depth.
+pub fn docs_edit(file: &Parsed<'_>, definition: &Definition<'_>, docs: &str) -> Option<TextEdit> {
+    edit_for(file, definition, &Block::plain(docs))
+}
+
+/// There is none where the docs would have to share a line with code.
+pub(super) fn edit_for(file: &Parsed<'_>, definition: &Definition<'_>, docs: &Block) -> Option<TextEdit> {
+    let text = file.text;
+    let starts_line = |at: usize| is_blank(&text[line_start(text, at)..at]);
+    if let Some(old) = file.docs_of(definition) {
+        return Some(TextEdit::replace(old.clone(), docs.render(indent_at(text, old.start), None).trim_start()));
+    }
+    if file.language.traits.docs != DocStyle::Docstring {
+        let start = definition.range.start;
+        // A directive such as `// eslint-disable-next-line` must stay right above its line.
+        let top = file
+            .comments_above(definition)
+            .iter()
+            .rev()
+            .take_while(|comment| is_directive(&text[(*comment).clone()]))
+            .last()
+            .map_or(start, |comment| comment.start);
+        return starts_line(start)
+            .then(|| TextEdit::insert(line_start(text, top), docs.render(indent_at(text, start), None) + "\n"));
+    }
+    let body = definition.body.filter(|body| starts_line(body.start_byte()))?;
+    let colon = definition.fact.node.children(&mut body.walk()).filter(|child| child.kind() == ":").last()?;
+    let gap = if definition.fact.role == Role::Class
+        && !is_blank(text[line_end(text, colon.end_byte())..].lines().nth(1).unwrap_or(""))
+    {
+        "\n"
+    } else {
+        ""
+    };
+    let docs = docs.render(indent_at(text, body.start_byte()), None);
+    Some(TextEdit::insert(line_end(text, colon.end_byte()), format!("\n{docs}{gap}")))
+}
+
+fn is_directive(comment: &str) -> bool {
+    ["eslint-", "@ts-", "biome-ignore", "prettier-ignore", "//go:", "NOLINT", "nolint"]
+        .iter()
+        .any(|mark| comment.contains(mark))
+}
+
+pub(super) fn edits_from_code(subject: &Subject<'_>, code: &str) -> Result<Vec<TextEdit>> {
+    let Some(file) = subject.file.parsed() else { return Err(no_docs()) };
+    let items = fragment::parse(file.language, code).unwrap_or_else(|_| fragment::lenient(file.language, code));
+    let mut offered = Vec::new();
+    collect(&items, &[], &mut offered);
+    let mut edits = Vec::new();
+    let mut local_until = 0;
+    for (path, definition) in file.definitions_in(&subject.range) {
+        if definition.range.start < subject.range.start.max(local_until) {
+            continue;
+        }
+        if definition.fact.role == Role::Function {
+            local_until = definition.range.end;
+        }
+        let is_subject = subject.name == path.last().copied() && edits.is_empty();
+        let fits = |(named, _): &(Vec<&str>, &Block)| path.ends_with(named) || named.ends_with(&path);
+        let docs = offered.iter().position(fits).map(|index| offered.remove(index).1.clone());
+        let docs = docs.or_else(|| loose_docs(&file, code).filter(|_| is_subject));
+        // The members of a class keep the docs that they have.
+        if let Some(docs) = docs.filter(|_| is_subject || file.docs_of(&definition).is_none()) {
+            let cramped = || {
+                Error::refused(format!(
+                    "`{}` shares its line with other code, so docs cannot go in alone. Split the line.",
+                    path.join(".")
+                ))
+            };
+            match edit_for(&file, &definition, &docs) {
+                Some(edit) => edits.push(edit),
+                None if is_subject => return Err(cramped()),
+                None => {}
+            }
+        }
+    }
+    let is_unchanged = crate::words::same_ignoring_space(code, subject.text());
+    let is_documented = || {
+        file.definitions_in(&subject.range)
+            .iter()
+            .any(|(_, found)| found.range.start >= subject.range.start && file.docs_of(found).is_some())
+    };
+    if edits.is_empty() && !(is_unchanged && is_documented()) { Err(no_docs()) } else { Ok(edits) }
+}
+
+fn collect<'i>(items: &'i [Item], parent: &[&'i str], out: &mut Vec<(Vec<&'i str>, &'i Block)>) {
+    for item in items.iter().filter(|item| item.is_definition()) {
+        let path = [parent, item.name().as_slice()].concat();
+        out.extend(item.docs.as_ref().map(|docs| (path.clone(), docs)));
+        collect(item.members(), &path, out);
+    }
+}
+
+/// Documentation that opens the reply's code without being attached to anything that parses.
+fn loose_docs(file: &Parsed<'_>, code: &str) -> Option<Block> {
+    let tree = file.language.parse(code);
+    let reply = Parsed::new(file.language, code, &tree);
+    let opening = match file.language.traits.docs {
+        DocStyle::Docstring => {
+            return docstring(reply.root).map(|string| {
+                Block::plain(&format!("{}{}", indent_at(code, string.start_byte()), reply.text_of(string)))
+            });
+        }
+        DocStyle::Lines(prefix) => prefix,
+        DocStyle::Block => "/**",
+    };
+    let top = reply.root.named();
+    let comments: Vec<_> =
+        top.iter().take_while(|node| node.is_comment() && reply.text_of(**node).starts_with(opening)).collect();
+    Some(Block::cut(&reply, comments.first()?.start_byte()..comments.last()?.end_byte()))
+}
+
+/// `new` if it differs from `old` only in comments and docstrings, and otherwise `old` with the documentation of `new`.
+pub fn docs_only(old: &Source, new: &Source) -> Result<String> {
+    if code_lines(old) == code_lines(new) {
+        return Ok(new.text.to_string());
+    }
+    let changed_code =
+        || Error::malformed(format!("The reply changes code in {}, and adds no documentation.", old.name));
+    let (before, after) = old.parsed().zip(new.parsed()).ok_or_else(changed_code)?;
+    let mut offered = after.definitions();
+    let mut edits = Vec::new();
+    for (path, definition) in before.definitions() {
+        let Some(index) = offered.iter().position(|(other, _)| *other == path) else { continue };
+        let docs = after.docs_of(&offered.remove(index).1);
+        if let Some(docs) = docs
+            .filter(|docs| before.docs_of(&definition).is_none_or(|old| before.text[old] != after.text[docs.clone()]))
+        {
+            edits.extend(edit_for(&before, &definition, &Block::cut(&after, docs)));
+        }
+    }
+    let text = with_endings_of(&old.text, &apply_edits(&old.text, edits));
+    if *text == *old.text || code_lines(&old.with_text(&text)) != code_lines(old) {
+        return Err(changed_code());
+    }
+    Ok(text)
+}
+
+/// What is left of a file's lines without comments, docstrings and blank lines.
+fn code_lines(file: &Source) -> Vec<String> {
+    let mut edits = Vec::new();
+    if let Some(parsed) = file.parsed() {
+        walk(parsed.root, |node| {
+            let holds_docs = node == parsed.root
+                || node.kind() == "block" && node.parent().is_some_and(|parent| parent.kind().ends_with("definition"));
+            let docs = docstring(node).filter(|docs| {
+                holds_docs
+                    && parsed.language.traits.docs == DocStyle::Docstring
+                    && !parsed.text_of(*docs).starts_with(['f', 'F'])
+            });
+            edits.extend(docs.map(|docs| TextEdit::replace(docs.byte_range(), "")));
+            let text = parsed.text_of(node);
+            if node.is_comment() && !is_directive(text) && !text.starts_with("#!") {
+                edits.push(TextEdit::replace(node.start_byte()..node.start_byte() + text.trim_end().len(), ""));
+            } else if node.is_string() && !node.parent().is_some_and(|parent| parent.kind() == "expression_statement") {
+                // The blank lines and spaces inside a string are code.
+                edits.push(TextEdit::replace(node.byte_range(), text.escape_debug().to_string()));
+            }
+            if node.is_comment() || node.is_string() { Visit::Skip } else { Visit::Children }
+        });
+    }
+    let code = apply_edits(&file.text, edits);
+    let is_code = |line: &&str| !is_blank(line) && (file.language.is_some() || !is_comment_line(line, file));
+    let original: std::collections::HashSet<&str> = file.text.lines().collect();
+    // A line keeps its trailing space, unless a comment was cut from it.
+    code.lines()
+        .filter(is_code)
+        .map(|line| if original.contains(line) { line } else { line.trim_end() }.to_owned())
+        .collect()
+}

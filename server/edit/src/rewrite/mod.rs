@@ -1,0 +1,138 @@
+//! Puts plain code from a reply where it belongs: a rewritten scope, its documentation, or new tests.
+
+mod block;
+mod definition;
+mod docs;
+mod fragment;
+mod imports;
+mod new_tests;
+mod statements;
+
+use std::ops::Range;
+
+use seed_grammars::Language;
+use seed_protocol::{Error, Result};
+
+pub use self::docs::{docs_edit, docs_only};
+pub use self::new_tests::{TestSetting, add_tests};
+use crate::lines::{is_blank, with_endings_of};
+use crate::words::{mentions, same_ignoring_space};
+use crate::{Reply, Source, TextEdit, apply_edits};
+
+/// The code that a model was asked to work on.
+pub struct Subject<'a> {
+    pub file: &'a Source,
+    /// Whole lines.
+    pub range: Range<usize>,
+    /// The definition that those lines are, if they are one.
+    pub name: Option<&'a str>,
+    pub instruction: Option<&'a str>,
+}
+
+impl<'a> Subject<'a> {
+    fn text(&self) -> &'a str {
+        &self.file.text[self.range.clone()]
+    }
+
+    fn definition(&self) -> Option<(Vec<&'a str>, seed_grammars::Definition<'a>)> {
+        let name = self.name?;
+        // In half-typed code the tree may end a definition too early or too late.
+        let ends_with_scope =
+            |end: usize| self.file.text.get(end..self.range.end).is_some_and(|rest| !rest.trim_end().contains('\n'));
+        let is_subject = |path: &[&str], range: &Range<usize>| {
+            path.last() == Some(&name) && range.start >= self.range.start && ends_with_scope(range.end)
+        };
+        self.file.parsed()?.definitions_in(&self.range).into_iter().find(|(path, found)| is_subject(path, &found.range))
+    }
+
+    /// Whether one of a reply's code fences has a version of the subject.
+    pub fn is_defined_in(&self, reply: &Reply<'_>) -> bool {
+        let Some((language, name)) = self.file.language.zip(self.name) else { return false };
+        reply
+            .fences
+            .iter()
+            .filter_map(|fence| fragment::parse(language, &fence.code).ok())
+            .flatten()
+            .any(|item| item.defines(name))
+    }
+
+    fn apply(&self, edits: Vec<TextEdit>) -> String {
+        with_endings_of(&self.file.text, &apply_edits(&self.file.text, edits))
+    }
+}
+
+/// The file's text with the subject as the reply rewrote it.
+pub fn rewritten(subject: &Subject<'_>, reply: &Reply<'_>) -> Result<String> {
+    let code = code_for(subject, reply)?;
+    let edits = match subject.definition() {
+        Some((path, target)) if definition::stands_alone(subject.file, &target) => {
+            definition::edits(subject, &path, &target, &code)?
+        }
+        _ => statements::edits(subject, &code)?,
+    };
+    Ok(subject.apply(edits))
+}
+
+/// The file's text with the documentation that the reply has for the subject, and nothing else of it.
+pub fn documented(subject: &Subject<'_>, reply: &Reply<'_>) -> Result<String> {
+    let code = code_for(subject, reply)?;
+    match subject.file.language {
+        Some(_) => Ok(subject.apply(docs::edits_from_code(subject, &code)?)),
+        None => Ok(subject.apply(statements::edits(subject, &code)?)),
+    }
+}
+
+/// The fences that may hold code in this language.
+fn code_fences(reply: &Reply<'_>, language: Option<&'static Language>) -> Result<Vec<String>> {
+    const NOT_CODE: [&str; 9] = ["sh", "bash", "shell", "console", "text", "output", "json", "diff", "toml"];
+    let fences = reply.fences.iter().filter(|fence| !is_blank(&fence.code));
+    let is_other = |tag: &str| language.is_some() && NOT_CODE.contains(&tag.to_lowercase().as_str());
+    let mut codes: Vec<String> = fences.filter(|fence| !is_other(&fence.tag)).map(|fence| fence.code.clone()).collect();
+    codes.dedup();
+    let is_bare_code = |language: &'static Language| {
+        fragment::parse(language, reply.answer)
+            .is_ok_and(|items| items.iter().any(|item| item.name().is_some() || item.has_test))
+    };
+    if reply.fences.is_empty() && language.is_some_and(is_bare_code) {
+        codes.push(reply.answer.to_owned());
+    }
+    if codes.is_empty() {
+        let problem = if is_blank(reply.answer) { "is empty" } else { "holds no code fence with code in it" };
+        return Err(Error::malformed(format!("The reply {problem}.")));
+    }
+    Ok(codes)
+}
+
+/// The one version of the subject that a reply offers, with any imports and helpers from fences of their own.
+fn code_for(subject: &Subject<'_>, reply: &Reply<'_>) -> Result<String> {
+    let mut codes = code_fences(reply, subject.file.language)?;
+    if codes.len() > 1 {
+        // Replies like to show the code as it was, too.
+        let changed: Vec<_> = codes.iter().filter(|code| !same_ignoring_space(code, subject.text())).cloned().collect();
+        codes = if changed.is_empty() { codes[..1].to_vec() } else { changed };
+    }
+    if let [only] = &codes[..] {
+        return Ok(only.clone());
+    }
+    let items = |code: &str| {
+        subject.file.language.and_then(|language| fragment::parse(language, code).ok()).unwrap_or_default()
+    };
+    let defines = |code: &&String| subject.name.is_some_and(|name| items(code).iter().any(|item| item.defines(name)));
+    let (versions, others): (Vec<_>, Vec<_>) = codes.iter().partition(defines);
+    let [version] = versions[..] else {
+        return Err(Error::malformed("The reply has several code fences, and it is unclear which one is meant."));
+    };
+    let supports = |code: &&String| {
+        items(code)
+            .iter()
+            .all(|item| !item.imports().is_empty() || item.name().is_some_and(|name| mentions(version, name)))
+    };
+    Ok(others
+        .into_iter()
+        .filter(|code| !items(code).is_empty())
+        .filter(supports)
+        .chain([version])
+        .map(String::as_str)
+        .collect::<Vec<_>>()
+        .join("\n"))
+}

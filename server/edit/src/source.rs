@@ -1,0 +1,107 @@
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use seed_grammars::{InputEdit, Language, Parsed, Point, Tree};
+use seed_protocol::Result;
+
+use crate::diff::common_ends;
+use crate::lines::Lines;
+
+pub(crate) const BOM: char = '\u{feff}';
+
+/// One version of one file. It is parsed when its tree is first needed.
+#[derive(Debug, Clone)]
+pub struct Source {
+    pub path: PathBuf,
+    /// The path for people: relative to the project's root, with forward slashes.
+    pub name: String,
+    /// Without a byte order mark, as editors send it.
+    pub text: Arc<str>,
+    pub has_bom: bool,
+    pub language: Option<&'static Language>,
+    tree: OnceLock<Tree>,
+    /// An earlier tree that was told of the edits since, which makes the parse quick.
+    edited_tree: Option<Tree>,
+}
+
+/// The project, as a reply or a response sees it.
+pub trait Files {
+    /// The absolute form of a path that an edit names. It refuses one that may not be changed.
+    fn locate(&self, written: &Path) -> Result<PathBuf>;
+    fn read(&self, path: &Path) -> Result<Option<Arc<Source>>>;
+    fn name(&self, path: &Path) -> String;
+    fn is_link(&self, written: &Path) -> bool;
+
+    /// A file that does not exist yet.
+    fn create(&self, path: &Path, text: &str) -> Source {
+        Source::new(path.to_owned(), self.name(path), text)
+    }
+}
+
+impl Source {
+    pub fn new(path: PathBuf, name: String, text: &str) -> Self {
+        let bare = text.strip_prefix(BOM);
+        Self {
+            language: Language::for_path(&path),
+            path,
+            name,
+            text: bare.unwrap_or(text).into(),
+            has_bom: bare.is_some(),
+            tree: OnceLock::new(),
+            edited_tree: None,
+        }
+    }
+
+    #[must_use]
+    pub fn with_edited_tree(self, edited_tree: Option<Tree>) -> Self {
+        Self { edited_tree, ..self }
+    }
+
+    /// The same file with other text.
+    #[must_use]
+    pub fn with_text(&self, text: &str) -> Self {
+        let mut edited_tree = self.tree.get().or(self.edited_tree.as_ref()).cloned();
+        if let Some(tree) = &mut edited_tree {
+            let (start, tail) = common_ends(&self.text, text);
+            let (old_end, new_end) = (self.text.len() - tail, text.len() - tail);
+            tree.edit(&InputEdit {
+                start_byte: start,
+                old_end_byte: old_end,
+                new_end_byte: new_end,
+                start_position: point_after(&text[..start]),
+                old_end_position: point_after(&self.text[..old_end]),
+                new_end_position: point_after(&text[..new_end]),
+            });
+        }
+        Self { text: text.into(), tree: OnceLock::new(), edited_tree, ..self.clone() }
+    }
+
+    /// The same file somewhere else.
+    #[must_use]
+    pub fn moved_to(&self, path: PathBuf, name: String) -> Self {
+        let moved = Self::new(path, name, &self.text);
+        Self { has_bom: self.has_bom, language: moved.language.or(self.language), ..moved }
+    }
+
+    pub fn parsed(&self) -> Option<Parsed<'_>> {
+        let language = self.language?;
+        let bytes = self.text.as_bytes();
+        let parse =
+            || language.parse_chunks(|offset| bytes.get(offset..).unwrap_or_default(), self.edited_tree.as_ref());
+        Some(Parsed::new(language, &self.text, self.tree.get_or_init(parse)))
+    }
+
+    pub fn lines(&self) -> Lines<'_> {
+        Lines::new(&self.text)
+    }
+
+    /// The text as it is on disk.
+    pub fn saved_text(&self) -> String {
+        if self.has_bom { format!("{BOM}{}", self.text) } else { self.text.to_string() }
+    }
+}
+
+fn point_after(text: &str) -> Point {
+    let row = memchr::memchr_iter(b'\n', text.as_bytes()).count();
+    Point { row, column: text.len() - text.rfind('\n').map_or(0, |at| at + 1) }
+}

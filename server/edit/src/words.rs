@@ -1,0 +1,35 @@
+//! Code as a bag of identifiers, for questions that need no parse.
+
+pub fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
+}
+
+/// Where `word` stands on its own in `text`.
+pub fn positions<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+    memchr::memmem::find_iter(text.as_bytes(), word.as_bytes()).filter(move |&at| {
+        !word.is_empty() && !text[..at].ends_with(is_word_char) && !text[at + word.len()..].starts_with(is_word_char)
+    })
+}
+
+pub fn mentions(text: &str, word: &str) -> bool {
+    positions(text, word).next().is_some()
+}
+
+/// Whether two texts differ only in white space.
+pub fn same_ignoring_space(a: &str, b: &str) -> bool {
+    a.chars().filter(|c| !c.is_whitespace()).eq(b.chars().filter(|c| !c.is_whitespace()))
+}
+
+/// The start of a line, short enough for a message.
+pub fn excerpt(text: &str) -> String {
+    const LENGTH: usize = 48;
+    let line = text.trim().lines().next().unwrap_or_default();
+    match line.char_indices().nth(LENGTH) {
+        Some((cut, _)) => format!("{}…", &line[..cut]),
+        None => line.to_owned(),
+    }
+}
