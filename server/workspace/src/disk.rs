@@ -1,0 +1,215 @@
+//! Writes a change so that a failure or a kill leaves every file old or every file new.
+//!
+//! A journal holds both texts until the last file is written. Whoever finds a journal that no process has locked puts
+//! the old texts back.
+
+use std::fs::{self, File};
+use std::io::{self, Write as _};
+use std::path::{Path, PathBuf};
+
+use seed_edit::{Change, FileChange};
+use seed_protocol::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::snapshot::read_text;
+
+const JOURNAL_VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Journal {
+    version: u32,
+    entries: Vec<Entry>,
+    /// The folders that the change makes, deepest first.
+    folders: Vec<PathBuf>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    path: PathBuf,
+    old: Option<String>,
+    new: Option<String>,
+    /// Unix permissions.
+    mode: Option<u32>,
+    /// A rename would part the file from its other hard links, so it is overwritten.
+    in_place: bool,
+}
+
+/// `journals` is a folder that only the user can read.
+pub fn write(change: &Change, journals: &Path) -> Result<()> {
+    let failed = |error: io::Error| {
+        Error::refused(format!("Seed cannot write to {}: {error}. Check that folder.", journals.display()))
+    };
+    // One writer at a time, and the lock goes when its process does.
+    let lock = File::create(journals.join("lock")).map_err(failed)?;
+    lock.lock().map_err(failed)?;
+    roll_back_unfinished(journals);
+    let journal = Journal::of(change)?;
+    let path = journals.join("unfinished.json");
+    replace(&path, &serde_json::to_string(&journal).map_err(|error| failed(error.into()))?, Some(0o600))
+        .map_err(failed)?;
+    for entry in &journal.entries {
+        if let Err(error) = entry.put(entry.new.as_deref()) {
+            roll_back_unfinished(journals);
+            let path = entry.path.display();
+            return Err(Error::refused(format!(
+                "{path} cannot be written: {error}. No file was changed; mend that and try again."
+            )));
+        }
+    }
+    fs::remove_file(path).map_err(failed)
+}
+
+/// Takes back a write that was killed part-way, and says whether there was one.
+pub fn recover(journals: &Path) -> bool {
+    journals.join("unfinished.json").exists()
+        && File::create(journals.join("lock")).is_ok_and(|lock| lock.lock().is_ok() && roll_back_unfinished(journals))
+}
+
+fn roll_back_unfinished(journals: &Path) -> bool {
+    let path = journals.join("unfinished.json");
+    let journal = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Journal>(&bytes).ok());
+    let Some(journal) = journal.filter(|journal| journal.version == JOURNAL_VERSION) else { return false };
+    let failures = journal.entries.iter().rev().filter(|entry| entry.roll_back().is_err()).count();
+    for folder in &journal.folders {
+        let _ = fs::remove_dir(folder);
+    }
+    failures == 0 && fs::remove_file(path).is_ok()
+}
+
+impl Journal {
+    fn of(change: &Change) -> Result<Self> {
+        let mut journal = Self { version: JOURNAL_VERSION, entries: Vec::new(), folders: Vec::new() };
+        for (file, step) in change.files.iter().flat_map(|file| file.paths().into_iter().map(move |step| (file, step)))
+        {
+            let [old, new] = [step.old, step.new].map(|side| side.map(|source| source.saved_text()));
+            if read_text(step.path, step.name)? != old {
+                return Err(Error::stale(format!(
+                    "{} changed on disk meanwhile, so no file was changed. Run it again.",
+                    step.name
+                )));
+            }
+            let metadata = FileChange::before(file).and_then(|old| old.path.metadata().ok());
+            if metadata.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
+                return Err(Error::refused(format!(
+                    "{} is read-only, so no file was changed. Make it writable.",
+                    step.name
+                )));
+            }
+            let (mode, links) = metadata.map_or((None, 1), |metadata| mode_and_links(&metadata));
+            journal
+                .folders
+                .extend(step.path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned));
+            journal.entries.push(Entry {
+                path: step.path.to_owned(),
+                in_place: links > 1 && old.is_some() && new.is_some(),
+                old,
+                new,
+                mode,
+            });
+        }
+        journal.folders.sort_by(|a, b| b.cmp(a));
+        Ok(journal)
+    }
+}
+
+impl Entry {
+    fn put(&self, text: Option<&str>) -> io::Result<()> {
+        match text {
+            None => fs::remove_file(&self.path),
+            Some(text) if self.in_place => fs::write(&self.path, text),
+            Some(text) => {
+                fs::create_dir_all(self.path.parent().unwrap_or(&self.path))?;
+                replace(&self.path, text, self.mode)
+            }
+        }
+    }
+
+    /// A file that someone has edited since is theirs, and stays.
+    fn roll_back(&self) -> io::Result<()> {
+        let _ = fs::remove_file(temporary(&self.path));
+        let now = fs::read(&self.path).ok();
+        let [old, new] = [&self.old, &self.new].map(|side| side.as_ref().map(String::as_bytes));
+        let is_torn = self.in_place
+            && now.as_ref().is_some_and(|now| [old, new].iter().flatten().any(|whole| whole.starts_with(now)));
+        if now.as_deref() != old && (now.as_deref() == new || is_torn) { self.put(self.old.as_deref()) } else { Ok(()) }
+    }
+}
+
+/// Named after its file, so that recovery can find it.
+fn temporary(path: &Path) -> PathBuf {
+    let name: String = path.file_name().unwrap_or_default().to_string_lossy().chars().take(50).collect();
+    path.with_file_name(format!(".{name}.seed-tmp"))
+}
+
+/// Replaces a file in one step. `mode` is its Unix permissions, where the usual ones will not do.
+pub fn replace(path: &Path, text: &str, mode: Option<u32>) -> io::Result<()> {
+    let temporary = temporary(path);
+    let _ = fs::remove_file(&temporary);
+    let mut file = File::create_new(&temporary)?;
+    #[cfg(unix)]
+    if let Some(mode) = mode {
+        use std::os::unix::fs::{MetadataExt as _, PermissionsExt as _};
+        // Only root may keep another user's ownership, and only root needs to.
+        let _ = path.metadata().map(|old| std::os::unix::fs::fchown(&file, Some(old.uid()), Some(old.gid())));
+        file.set_permissions(fs::Permissions::from_mode(mode))?;
+    }
+    #[cfg(not(unix))]
+    let _ = mode;
+    file.write_all(text.as_bytes())?;
+    file.sync_data()?;
+    fs::rename(&temporary, path)
+}
+
+#[cfg(unix)]
+fn mode_and_links(metadata: &fs::Metadata) -> (Option<u32>, u64) {
+    use std::os::unix::fs::MetadataExt as _;
+    (Some(metadata.mode() & 0o7777), metadata.nlink())
+}
+
+#[cfg(not(unix))]
+fn mode_and_links(_: &fs::Metadata) -> (Option<u32>, u64) {
+    (None, 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use seed_edit::Source;
+
+    use super::*;
+
+    fn listing(folder: &Path) -> Vec<(PathBuf, Option<String>)> {
+        let entries = ignore::WalkBuilder::new(folder).standard_filters(false).sort_by_file_path(Path::cmp).build();
+        entries.flatten().map(|entry| (entry.path().to_owned(), fs::read_to_string(entry.path()).ok())).collect()
+    }
+
+    #[test]
+    fn a_kill_after_any_step_is_taken_back_at_the_next_start() {
+        for steps in 0..=6 {
+            let (project, journals) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+            let source = |name: &str, text: &str| Arc::new(Source::new(project.path().join(name), name.into(), text));
+            for name in ["edited", "linked", "deleted", "moved"] {
+                fs::write(project.path().join(name), name).unwrap();
+            }
+            fs::hard_link(project.path().join("linked"), project.path().join("twin")).unwrap();
+            let before = listing(project.path());
+            let journal = Journal::of(&Change::new([
+                FileChange::edit(&source("edited", "edited"), "new"),
+                FileChange::edit(&source("linked", "linked"), "new text"),
+                FileChange::Create(source("a/b/created", "new")),
+                FileChange::Delete(source("deleted", "deleted")),
+                FileChange::Edit { old: source("moved", "moved"), new: source("a/there", "moved") },
+            ]))
+            .unwrap();
+            fs::write(journals.path().join("unfinished.json"), serde_json::to_string(&journal).unwrap()).unwrap();
+            journal.entries[..steps].iter().for_each(|entry| entry.put(entry.new.as_deref()).unwrap());
+            if let Some(torn) = journal.entries.get(steps) {
+                let _ = fs::write(if torn.in_place { torn.path.clone() } else { temporary(&torn.path) }, "ne");
+            }
+            assert!(recover(journals.path()));
+            assert_eq!(listing(project.path()), before, "after {steps} steps");
+            assert!(!recover(journals.path()));
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! An open buffer. A keystroke only edits its rope and its tree; parsing happens elsewhere.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use ropey::Rope;
+use seed_edit::Source;
+use seed_grammars::{InputEdit, Language, Point, Tree};
+use seed_protocol::limits;
+
+/// A clone is cheap, and does not see later edits.
+#[derive(Clone)]
+pub struct Document {
+    rope: Rope,
+    language: Option<&'static Language>,
+    /// The last parse, told of every edit since.
+    tree: Option<Tree>,
+    is_parsed: bool,
+    /// While a parse runs, the edits that its tree will have missed.
+    missed: Option<Vec<InputEdit>>,
+    /// Tells a parse of this buffer from one of an earlier buffer at the same path.
+    identity: Arc<()>,
+    source: Arc<OnceLock<Arc<Source>>>,
+}
+
+/// A parse that can run on another thread.
+pub struct Reparse {
+    rope: Rope,
+    language: &'static Language,
+    tree: Option<Tree>,
+    identity: Arc<()>,
+}
+
+impl Document {
+    pub fn new(text: &str, language: Option<&'static Language>) -> Self {
+        let rope = Rope::from_str(text);
+        Self {
+            rope,
+            language,
+            tree: None,
+            is_parsed: false,
+            missed: None,
+            identity: Arc::default(),
+            source: Arc::default(),
+        }
+    }
+
+    pub fn rope(&self) -> &Rope {
+        &self.rope
+    }
+
+    pub fn language(&self) -> Option<&'static Language> {
+        self.language
+    }
+
+    /// It may be behind the text, but its positions are right.
+    pub fn tree(&self) -> Option<&Tree> {
+        self.tree.as_ref()
+    }
+
+    pub fn is_parsed(&self) -> bool {
+        self.is_parsed
+    }
+
+    /// `range` is in bytes, on character boundaries.
+    pub fn edit(&mut self, range: Range<usize>, text: &str) {
+        let (start_position, old_end_position) = (self.point(range.start), self.point(range.end));
+        let start = self.rope.byte_to_char(range.start);
+        self.rope.remove(start..self.rope.byte_to_char(range.end));
+        self.rope.insert(start, text);
+        let new_end_byte = range.start + text.len();
+        let edit = InputEdit {
+            start_byte: range.start,
+            old_end_byte: range.end,
+            new_end_byte,
+            start_position,
+            old_end_position,
+            new_end_position: self.point(new_end_byte),
+        };
+        self.tree.iter_mut().for_each(|tree| tree.edit(&edit));
+        self.missed.iter_mut().for_each(|missed| missed.push(edit));
+        self.is_parsed = false;
+        self.source = Arc::default();
+    }
+
+    fn point(&self, offset: usize) -> Point {
+        let row = self.rope.byte_to_line(offset);
+        Point { row, column: offset - self.rope.line_to_byte(row) }
+    }
+
+    /// The parse to run, unless none is needed or one is running.
+    pub fn start_parse(&mut self) -> Option<Reparse> {
+        let is_needed =
+            !self.is_parsed && self.missed.is_none() && self.rope.len_bytes() <= limits::SOURCE_FILE.bytes();
+        let language = self.language.filter(|_| is_needed)?;
+        self.missed = Some(Vec::new());
+        Some(Reparse { rope: self.rope.clone(), language, tree: self.tree.clone(), identity: self.identity.clone() })
+    }
+
+    pub fn finish_parse(&mut self, parse: Reparse) {
+        if let Some((mut tree, missed)) =
+            parse.tree.zip(self.missed.take_if(|_| Arc::ptr_eq(&parse.identity, &self.identity)))
+        {
+            missed.iter().for_each(|edit| tree.edit(edit));
+            (self.tree, self.is_parsed) = (Some(tree), missed.is_empty());
+        }
+    }
+
+    pub(crate) fn source(&self, path: &Path, name: String) -> Arc<Source> {
+        let make = || {
+            let mut source = Source::new(path.to_owned(), name.clone(), "").with_edited_tree(self.tree.clone());
+            (source.text, source.language) = (self.rope.to_string().into(), self.language);
+            Arc::new(source)
+        };
+        // The name depends on the root, which may differ from one job to the next.
+        Some(self.source.get_or_init(make))
+            .filter(|source| source.name == name && source.path == path)
+            .cloned()
+            .unwrap_or_else(make)
+    }
+}
+
+impl Reparse {
+    #[must_use]
+    pub fn run(mut self) -> Self {
+        let chunk_at = |offset: usize| match self.rope.get_chunk_at_byte(offset) {
+            Some((chunk, start, ..)) => &chunk.as_bytes()[offset - start..],
+            None => &[],
+        };
+        self.tree = Some(self.language.parse_chunks(chunk_at, self.tree.as_ref()));
+        self.language.warm_up();
+        self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_incremental_parse_equals_a_fresh_one_though_edits_arrive_meanwhile() {
+        let python = Language::for_id("python");
+        let lines = ["def é():\n    return '😀'\n", "x = f(1)\r\n", "class 名:\n    y = 2\n", "\n"];
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut document, mut pieces) = (Document::new("", python), Vec::<&str>::new());
+        let mut running = None;
+        for _ in 0..300 {
+            let (at, new) = (random.usize(..=pieces.len()), lines[random.usize(..4)]);
+            let end = (at + random.usize(..2)).min(pieces.len());
+            document.edit(pieces[..at].concat().len()..pieces[..end].concat().len(), new);
+            pieces.splice(at..end, [new]);
+            match running.take() {
+                Some(parse) => document.finish_parse(Reparse::run(parse)),
+                None => running = document.start_parse(),
+            }
+        }
+        let source = document.source(Path::new("/a.py"), "a.py".into());
+        assert_eq!(*source.text, pieces.concat());
+        assert!(document.tree().is_some());
+        assert_eq!(source.parsed().unwrap().root.to_sexp(), python.unwrap().parse(&source.text).root_node().to_sexp());
+    }
+}

@@ -1,0 +1,104 @@
+//! Calls git so that a repository's own configuration can run nothing.
+//!
+//! Only plumbing that reads or writes objects is used. Whatever looks at the working tree, such as `git diff` and
+//! `git add`, would run the repository's filters, so those comparisons are made here.
+
+use std::io::Write as _;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use seed_edit::{Change, FileChange, Files, Source, with_endings_of};
+use seed_protocol::{Error, Result};
+
+use crate::Snapshot;
+
+struct Git<'a> {
+    root: &'a Path,
+    index: Option<&'a Path>,
+}
+
+impl Git<'_> {
+    fn run(&self, arguments: &[&str], input: &[u8]) -> Result<String> {
+        let failed = |problem: &str| Error::unavailable(format!("git {} failed: {}", arguments[0], problem.trim()));
+        let mut command = Command::new("git");
+        for setting in
+            ["core.fsmonitor=false", "core.hooksPath=/dev/null", "protocol.allow=never", "commit.gpgSign=false"]
+        {
+            command.args(["-c", setting]);
+        }
+        for (variable, _) in std::env::vars_os()
+            .filter(|(name, _)| ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].iter().any(|known| name == known))
+        {
+            command.env_remove(variable);
+        }
+        // A partial clone would otherwise fetch a missing object, through a command that the repository names.
+        command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "none"), ("GIT_OPTIONAL_LOCKS", "0")]);
+        command.envs([("GIT_AUTHOR_NAME", "Seed"), ("GIT_COMMITTER_NAME", "Seed"), ("EMAIL", "seed@localhost")]);
+        command.envs(self.index.map(|index| ("GIT_INDEX_FILE", index))).args(arguments).current_dir(self.root);
+        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child = spawned.map_err(|error| failed(&error.to_string()))?;
+        let output = std::thread::scope(|scope| {
+            let stdin = child.stdin.take().filter(|_| !input.is_empty());
+            stdin.map(|mut stdin| scope.spawn(move || stdin.write_all(input)));
+            child.wait_with_output()
+        });
+        match output.map_err(|error| failed(&error.to_string()))? {
+            output if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+            output => Err(failed(String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default())),
+        }
+    }
+
+    fn line(&self, arguments: &[&str], input: &[u8]) -> Result<String> {
+        Ok(self.run(arguments, input)?.trim_end().to_owned())
+    }
+}
+
+pub fn version() -> Result<String> {
+    Git { root: Path::new("."), index: None }.line(&["--version"], b"")
+}
+
+/// How a file differs from the last commit, unsaved text included. There is nothing for an untracked file.
+pub fn uncommitted(root: &Path, file: &Arc<Source>) -> Option<Change> {
+    let git = root.join(".git").exists().then_some(Git { root, index: None })?;
+    let committed = git.run(&["cat-file", "blob", &format!("HEAD:./{}", file.name)], b"").ok()?;
+    // Git may keep other line endings than the working tree has.
+    let committed = with_endings_of(&file.text, committed.trim_start_matches('\u{feff}'));
+    let change = Change::new([FileChange::Edit { old: Arc::new(file.with_text(&committed)), new: file.clone() }]);
+    (!change.is_empty()).then_some(change)
+}
+
+/// Records the project as it is, unsaved text included, as a stash entry. The files and the index stay as they are.
+pub fn stash(snapshot: &Snapshot, change: &Change, message: &str) -> Result<()> {
+    let root = snapshot.root();
+    let failed = |error: std::io::Error| Error::unavailable(format!("a temporary index cannot be made: {error}"));
+    let folder = tempfile::tempdir().map_err(failed)?;
+    let index = folder.path().join("index");
+    let real_index = Git { root, index: None }.line(&["rev-parse", "--git-path", "index"], b"")?;
+    let git = Git { root, index: Some(&index) };
+    git.line(&["rev-parse", "--verify", "HEAD"], b"")?;
+    std::fs::copy(root.join(real_index), &index).map_err(failed)?;
+    let staged = git.line(&["commit-tree", &git.line(&["write-tree"], b"")?, "-p", "HEAD", "-m", "index"], b"")?;
+
+    let listing = git.run(&["ls-files", "--stage", "-z"], b"")?;
+    let tracked = listing.split_terminator('\0').filter_map(|entry| Some((entry.get(..6)?, entry.split_once('\t')?.1)));
+    let plain: Vec<_> = tracked
+        .filter(|(mode, name)| mode.starts_with("100") && !name.contains('\n') && !name.starts_with('"'))
+        .collect();
+    let (present, missing): (Vec<_>, Vec<_>) = plain.iter().partition(|(_, name)| root.join(name).is_file());
+    let names: String = present.iter().map(|(_, name): &&(&str, &str)| format!("{name}\n")).collect();
+    let hashes = git.run(&["hash-object", "-w", "--no-filters", "--stdin-paths"], names.as_bytes())?;
+    let mut entries: String =
+        present.iter().zip(hashes.lines()).map(|((mode, name), hash)| format!("{mode} {hash}\t{name}\0")).collect();
+    entries.extend(missing.iter().map(|(_, name)| format!("0 {}\t{name}\0", "0".repeat(staged.len()))));
+    let unsaved = snapshot.open.keys().filter_map(|path| snapshot.read(path).ok().flatten());
+    for file in unsaved.chain(change.paths().filter_map(|file| file.old.cloned())) {
+        let hash = git.line(&["hash-object", "-w", "--no-filters", "--stdin"], file.saved_text().as_bytes())?;
+        let mode = plain.iter().find(|(_, name)| *name == file.name).map_or("100644", |(mode, _)| mode);
+        entries += &format!("{mode} {hash}\t{}\0", file.name);
+    }
+    git.run(&["update-index", "-z", "--index-info"], entries.as_bytes())?;
+    let commit =
+        git.line(&["commit-tree", &git.line(&["write-tree"], b"")?, "-p", "HEAD", "-p", &staged, "-m", message], b"")?;
+    git.run(&["update-ref", "--create-reflog", "-m", message, "refs/stash", &commit], b"").map(drop)
+}

@@ -1,0 +1,20 @@
+//! Open documents over the disk, what must stay home, and writing to disk safely.
+
+pub mod disk;
+mod document;
+pub mod git;
+mod listing;
+mod masks;
+mod paths;
+mod privacy;
+mod snapshot;
+
+pub use document::{Document, Reparse};
+pub use masks::{Masked, find_secrets};
+pub use paths::{find_root, resolve_links};
+pub use snapshot::{Cache, Snapshot};
+
+/// Locks a mutex whose data a panic elsewhere cannot have left half-changed in a way that matters.
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

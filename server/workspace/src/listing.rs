@@ -1,0 +1,232 @@
+//! The project's files, and which of them mention a name. There is no index until a job needs one.
+
+use std::collections::HashMap;
+use std::hash::BuildHasher as _;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant, SystemTime};
+
+use ignore::{WalkBuilder, WalkState};
+use rustc_hash::FxBuildHasher;
+use seed_edit::words::{mentions, words};
+use seed_grammars::{Family, Language};
+
+use crate::privacy::Privacy;
+use crate::{Snapshot, lock};
+
+/// A root may be a whole home folder.
+const MAX_FILES: usize = 200_000;
+/// A file this large is generated, and no caller worth showing is in it.
+const MAX_SEARCHED: u64 = 1 << 20;
+const REFRESH_AFTER: Duration = Duration::from_secs(2);
+/// Other people's code, where nothing ignores it.
+const VENDORED: [&str; 5] = ["node_modules", "site-packages", "__pycache__", "venv", ".venv"];
+
+/// The source files under a root, in order.
+pub(crate) struct Listing {
+    entries: Vec<Entry>,
+    made: Instant,
+    is_refreshing: AtomicBool,
+}
+
+struct Entry {
+    path: PathBuf,
+    family: Family,
+    names: OnceLock<Arc<Names>>,
+}
+
+/// Hashes of a file's words. It only rules files out: a match is confirmed in the real text.
+struct Names {
+    stamp: Option<(SystemTime, u64)>,
+    hashes: Box<[u32]>,
+}
+
+#[derive(Default)]
+pub(crate) struct Listings {
+    by_root: Mutex<HashMap<PathBuf, Arc<Listing>>>,
+    /// Whether to build name tables in the background, which pays only in a process that runs many jobs.
+    is_long_lived: AtomicBool,
+}
+
+impl crate::Cache {
+    pub fn long_lived() -> Arc<Self> {
+        let cache = Self::default();
+        cache.listings.is_long_lived.store(true, Ordering::Relaxed);
+        Arc::new(cache)
+    }
+}
+
+fn hash(word: &str) -> u32 {
+    FxBuildHasher.hash_one(word) as u32
+}
+
+fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())))
+}
+
+fn searchable_text(path: &Path) -> String {
+    let mut text = String::new();
+    let read =
+        |file: std::fs::File| std::io::Read::read_to_string(&mut std::io::Read::take(file, MAX_SEARCHED), &mut text);
+    if std::fs::File::open(path).and_then(read).is_ok_and(|size| (size as u64) < MAX_SEARCHED) {
+        text
+    } else {
+        String::new()
+    }
+}
+
+fn walker(root: &Path, from: &Path, privacy: &Arc<Privacy>) -> WalkBuilder {
+    let (root, privacy) = (root.to_owned(), privacy.clone());
+    let mut walker = WalkBuilder::new(from);
+    walker.require_git(false).ignore(false).parents(from != root).current_dir(&root).filter_entry(move |entry| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        let relative = entry.path().strip_prefix(&root).unwrap_or(entry.path());
+        !(is_folder && VENDORED.iter().any(|name| entry.file_name() == *name))
+            && privacy.objection_by_name(relative, is_folder).is_none()
+    });
+    walker
+}
+
+impl Listing {
+    fn walk(root: &Path, privacy: &Arc<Privacy>) -> Self {
+        let entries = Mutex::new(Vec::new());
+        walker(root, root, privacy).build_parallel().run(|| {
+            Box::new(|entry| {
+                let file = entry.ok().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+                let Some((language, file)) = file.and_then(|file| Some((Language::for_path(file.path())?, file)))
+                else {
+                    return WalkState::Continue;
+                };
+                let mut entries = lock(&entries);
+                entries.push(Entry { path: file.into_path(), family: language.family(), names: OnceLock::new() });
+                if entries.len() < MAX_FILES { WalkState::Continue } else { WalkState::Quit }
+            })
+        });
+        let mut entries = std::mem::take(&mut *lock(&entries));
+        entries.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+        Self { entries, made: Instant::now(), is_refreshing: AtomicBool::new(false) }
+    }
+
+    /// Gives every file its name table, reusing those of an earlier listing where the file has not changed.
+    fn index(&self, earlier: &Self) {
+        for entry in &self.entries {
+            let stamp = stamp(&entry.path);
+            let known =
+                earlier.entries.binary_search_by(|other| other.path.as_os_str().cmp(entry.path.as_os_str())).ok();
+            let known = known.and_then(|index| earlier.entries[index].names.get()).filter(|names| names.stamp == stamp);
+            let names = known.cloned().unwrap_or_else(|| {
+                let mut hashes: Vec<u32> = words(&searchable_text(&entry.path)).map(hash).collect();
+                hashes.sort_unstable();
+                hashes.dedup();
+                Arc::new(Names { stamp, hashes: hashes.into() })
+            });
+            let _ = entry.names.set(names);
+        }
+    }
+}
+
+impl Snapshot {
+    fn listing(&self) -> &Listing {
+        self.listing.get_or_init(|| {
+            let listings = &self.cache.listings;
+            let known = lock(&listings.by_root).get(self.root()).cloned();
+            let listing = known.unwrap_or_else(|| Arc::new(Listing::walk(self.root(), &self.privacy)));
+            lock(&listings.by_root).entry(self.root().to_owned()).or_insert_with(|| listing.clone());
+            let is_indexed = listing.entries.last().is_none_or(|entry| entry.names.get().is_some());
+            if !listings.is_long_lived.load(Ordering::Relaxed) || (is_indexed && listing.made.elapsed() < REFRESH_AFTER)
+            {
+                return listing;
+            }
+            // A small project is walked again at once, and so is never out of date.
+            if listing.entries.len() < 200 {
+                return Arc::new(Listing::walk(self.root(), &self.privacy));
+            }
+            if !listing.is_refreshing.swap(true, Ordering::Relaxed) {
+                let (root, privacy, cache, earlier) =
+                    (self.root().to_owned(), self.privacy.clone(), self.cache.clone(), listing.clone());
+                std::thread::spawn(move || {
+                    let fresh = Listing::walk(&root, &privacy);
+                    fresh.index(&earlier);
+                    lock(&cache.listings.by_root).insert(root, Arc::new(fresh));
+                });
+            }
+            listing
+        })
+    }
+
+    /// Open buffers that are not on disk, or were not when it was walked.
+    fn unlisted(&self, family: Family) -> impl Iterator<Item = &Path> {
+        let is_listed = |path: &Path| {
+            self.listing().entries.binary_search_by(|entry| entry.path.as_os_str().cmp(path.as_os_str())).is_ok()
+        };
+        let open = self
+            .open
+            .iter()
+            .filter(move |(_, document)| document.language().is_some_and(|language| language.family() == family));
+        open.map(|(path, _)| path.as_path()).filter(move |path| path.starts_with(self.root()) && !is_listed(path))
+    }
+
+    /// The source files of one family. Read them through the snapshot, which has the last word on privacy.
+    pub fn source_files(&self, family: Family) -> impl Iterator<Item = &Path> {
+        let listed = self.listing().entries.iter().filter(move |entry| entry.family == family);
+        listed.map(|entry| entry.path.as_path()).chain(self.unlisted(family))
+    }
+
+    /// The source files of one family that have `word` in them.
+    pub fn files_mentioning(&self, family: Family, word: &str) -> Vec<&Path> {
+        let in_buffer = |path: &Path| self.get(path).is_some_and(|source| mentions(&source.text, word));
+        let has_word = |entry: &&Entry| match entry.names.get() {
+            _ if entry.family != family => false,
+            _ if !self.open.is_empty() && self.is_open(&entry.path) => in_buffer(&entry.path),
+            Some(names) => names.hashes.binary_search(&hash(word)).is_ok(),
+            None => mentions(&searchable_text(&entry.path), word),
+        };
+        let entries = &self.listing().entries;
+        let needs_reading = entries.len() > 100 && entries[0].names.get().is_none();
+        let threads =
+            if needs_reading { std::thread::available_parallelism().map_or(1, |count| count.get().min(8)) } else { 1 };
+        let mut parts = entries.chunks(entries.len().div_ceil(threads).max(1));
+        let found: Vec<&Entry> = std::thread::scope(|scope| {
+            let own = parts.next().unwrap_or_default();
+            let others: Vec<_> =
+                parts.map(|part| scope.spawn(|| part.iter().filter(has_word).collect::<Vec<_>>())).collect();
+            own.iter()
+                .filter(has_word)
+                .chain(others.into_iter().flat_map(|thread| thread.join().unwrap_or_default()))
+                .collect()
+        });
+        found
+            .into_iter()
+            .map(|entry| entry.path.as_path())
+            .chain(self.unlisted(family).filter(|path| in_buffer(path)))
+            .collect()
+    }
+
+    /// The files that a glob matches, without those that must stay home. `glob` is relative to `folder`.
+    pub fn glob(&self, folder: &Path, glob: &str) -> Result<Vec<PathBuf>, globset::Error> {
+        let is_literal =
+            |part: &std::path::Component<'_>| !part.as_os_str().to_string_lossy().contains(['*', '?', '[', '{']);
+        let literal: PathBuf = Path::new(glob).components().take_while(is_literal).collect();
+        let rest = Path::new(glob).strip_prefix(&literal).unwrap_or(Path::new(glob)).to_string_lossy();
+        let matcher = globset::GlobBuilder::new(if rest.is_empty() { "**" } else { &rest })
+            .literal_separator(true)
+            .build()?
+            .compile_matcher();
+        let from = crate::resolve_links(&folder.join(literal));
+        let mut walker = walker(self.root(), &from, &self.privacy);
+        let files = walker
+            .sort_by_file_path(Path::cmp)
+            .build()
+            .flatten()
+            .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+        let is_wanted = |path: &PathBuf| {
+            let is_match = path.strip_prefix(&from).is_ok_and(|relative| matcher.is_match(relative));
+            // A bare folder means the source files in it.
+            is_match
+                && (!rest.is_empty() || Language::for_path(path).is_some())
+                && self.privacy.objection(path).is_none()
+        };
+        Ok(files.map(ignore::DirEntry::into_path).filter(is_wanted).collect())
+    }
+}

@@ -1,0 +1,28 @@
+use std::path::{Path, PathBuf};
+
+/// The git top level above `folder`; else the nearest folder with Seed's settings; else `fallback`.
+pub fn find_root(folder: &Path, fallback: &Path) -> PathBuf {
+    let nearest_with =
+        |names: &[&str]| folder.ancestors().find(|above| names.iter().any(|name| above.join(name).exists()));
+    resolve_links(nearest_with(&[".git"]).or_else(|| nearest_with(&["seed-config.yaml", ".seed"])).unwrap_or(fallback))
+}
+
+/// The one name of a file that may not exist yet. A link is followed even where it leads to nothing.
+pub fn resolve_links(path: &Path) -> PathBuf {
+    const MAX_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let exists = |above: &&Path| above.symlink_metadata().is_ok();
+        let Some(existing) = path.ancestors().find(exists) else { break };
+        let joined = |base: PathBuf| {
+            base.components().chain(path.components().skip(existing.components().count())).collect::<PathBuf>()
+        };
+        path = match (dunce::canonicalize(existing), existing.read_link()) {
+            (Ok(real), _) if !joined(real.clone()).iter().any(|part| part == "..") => return joined(real),
+            (Ok(real), _) => path_clean::clean(joined(real)),
+            (_, Ok(target)) => joined(existing.parent().unwrap_or(existing).join(target)),
+            _ => break,
+        };
+    }
+    path_clean::clean(path)
+}

@@ -1,0 +1,155 @@
+//! The project at one moment: open buffers over the disk.
+
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use seed_edit::{Change, Files, Source};
+use seed_protocol::{Error, Result, limits};
+
+use crate::listing::{Listing, Listings};
+use crate::privacy::Privacy;
+use crate::{Document, lock, resolve_links};
+
+/// A file is read from disk when it is first asked for, and stays as it was read.
+pub struct Snapshot {
+    root: PathBuf,
+    pub(crate) open: HashMap<PathBuf, Document>,
+    pub(crate) privacy: Arc<Privacy>,
+    seen: Mutex<HashMap<PathBuf, Result<Option<Arc<Source>>>>>,
+    pub(crate) listing: OnceLock<Arc<Listing>>,
+    pub(crate) cache: Arc<Cache>,
+}
+
+/// What one job learns that the next can use.
+#[derive(Default)]
+pub struct Cache {
+    /// Files with their trees, which are reused while the text is the same.
+    sources: Mutex<(HashMap<PathBuf, Arc<Source>>, usize)>,
+    pub(crate) listings: Listings,
+}
+
+/// A tree takes about twenty times the memory of its text.
+const CACHED_TEXT: usize = 3 << 20;
+
+impl Snapshot {
+    /// `root` and the keys of `open` have no links in them.
+    pub fn new(root: PathBuf, open: HashMap<PathBuf, Document>, exclude: &[String], cache: Arc<Cache>) -> Result<Self> {
+        let privacy = Arc::new(Privacy::new(&root, exclude)?);
+        Ok(Self { root, open, privacy, seen: Mutex::default(), listing: OnceLock::new(), cache })
+    }
+
+    /// The project as a change would leave it.
+    #[must_use]
+    pub fn with_change(&self, change: &Change) -> Self {
+        let mut seen = lock(&self.seen).clone();
+        seen.extend(change.paths().map(|file| (file.path.to_owned(), Ok(file.new.cloned()))));
+        Self {
+            root: self.root.clone(),
+            open: self.open.clone(),
+            privacy: self.privacy.clone(),
+            seen: Mutex::new(seen),
+            listing: self.listing.clone(),
+            cache: self.cache.clone(),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn is_open(&self, path: &Path) -> bool {
+        self.open.contains_key(path)
+    }
+
+    /// A file that exists and may be read, by any path to it.
+    pub fn get(&self, path: &Path) -> Option<Arc<Source>> {
+        if let Some(known) = lock(&self.seen).get(path) {
+            return known.clone().ok().flatten();
+        }
+        (self.is_open(path) || path.is_file()).then(|| self.read(&resolve_links(path)).ok().flatten()).flatten()
+    }
+
+    /// The nearest folder around `path`, within the project, that has one of these files.
+    pub fn nearest_with<'p>(&self, path: &'p Path, names: &[&str]) -> Option<&'p Path> {
+        let mut folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root));
+        folders
+            .find(|folder| names.iter().map(|name| folder.join(name)).any(|file| self.is_open(&file) || file.exists()))
+    }
+
+    fn load(&self, path: &Path) -> Result<Option<Arc<Source>>> {
+        let name = self.name(path);
+        if let Some(objection) = self.privacy.objection(path) {
+            return Err(Error::refused(format!("{name} {objection}.")));
+        }
+        if let Some(document) = self.open.get(path) {
+            limits::SOURCE_FILE.check(&name, document.rope().len_bytes())?;
+            return Ok(Some(document.source(path, name)));
+        }
+        let Some(text) = read_text(path, &name)? else { return Ok(None) };
+        let source = Source::new(path.to_owned(), name, &text);
+        let (sources, size) = &mut *lock(&self.cache.sources);
+        let is_same = |cached: &&Arc<Source>| {
+            (&cached.text, cached.has_bom, &cached.name) == (&source.text, source.has_bom, &source.name)
+        };
+        if let Some(cached) = sources.get(path).filter(is_same) {
+            return Ok(Some(cached.clone()));
+        }
+        if *size > CACHED_TEXT {
+            (*sources, *size) = Default::default();
+        }
+        *size += text.len();
+        Ok(Some(sources.entry(path.to_owned()).insert_entry(Arc::new(source)).get().clone()))
+    }
+}
+
+/// A file's text as it is on disk, or nothing if it is missing.
+pub(crate) fn read_text(path: &Path, name: &str) -> Result<Option<String>> {
+    let unreadable = |error: std::io::Error| match error.kind() {
+        ErrorKind::InvalidData => {
+            Error::refused(format!("{name} is not UTF-8 text, so Seed leaves it alone. Save it as UTF-8."))
+        }
+        _ => Error::refused(format!("{name} cannot be read: {error}. Check its path and permissions.")),
+    };
+    let metadata = match path.metadata() {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        other => other.map_err(unreadable)?,
+    };
+    if !metadata.is_file() {
+        return Err(Error::refused(format!("{name} is not a plain file. Name a source file.")));
+    }
+    limits::SOURCE_FILE.check(name, usize::try_from(metadata.len()).unwrap_or(usize::MAX))?;
+    std::fs::read_to_string(path).map(Some).map_err(unreadable)
+}
+
+impl Files for Snapshot {
+    fn locate(&self, written: &Path) -> Result<PathBuf> {
+        let joined = self.root.join(written);
+        let path = resolve_links(&joined);
+        // A link's own name counts too, as when `.env` leads to a file with a plain name.
+        let by_name =
+            || self.privacy.objection_by_name(path_clean::clean(&joined).strip_prefix(&self.root).ok()?, false);
+        match self.privacy.objection(&path).or_else(by_name) {
+            Some(objection) => Err(Error::refused(format!("{} {objection}.", self.name(&path_clean::clean(&joined))))),
+            None => Ok(path),
+        }
+    }
+
+    fn read(&self, path: &Path) -> Result<Option<Arc<Source>>> {
+        if let Some(known) = lock(&self.seen).get(path) {
+            return known.clone();
+        }
+        let loaded = self.load(path);
+        lock(&self.seen).entry(path.to_owned()).or_insert(loaded).clone()
+    }
+
+    fn name(&self, path: &Path) -> String {
+        let name = path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy();
+        name.replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    fn is_link(&self, written: &Path) -> bool {
+        self.root.join(written).is_symlink()
+    }
+}
