@@ -1,0 +1,18 @@
+//! What a backend is shown: the scope, the code around it, and no more than the budget.
+
+mod budget;
+mod comment;
+mod glance;
+mod graph;
+mod half_typed;
+mod scope;
+pub mod testing;
+
+pub use budget::{Budget, estimate_tokens, split};
+pub use comment::SeedComment;
+pub use glance::Glance;
+pub use graph::{Graph, Related, broken_callers, undefined_names};
+pub use scope::{Scope, Selection};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,168 @@
+//! Where a project keeps its tests, which framework they use, and how they import the code.
+
+mod compiled;
+mod ecma;
+mod python;
+
+use std::path::{Path, PathBuf};
+
+use seed_edit::Files as _;
+use seed_edit::check::is_test_path;
+use seed_edit::rewrite::TestSetting;
+use seed_grammars::{Family, Parsed};
+use seed_protocol::{Error, Result, TestFile};
+use seed_workspace::Snapshot;
+
+use crate::Scope;
+
+#[derive(Debug, Clone)]
+pub struct TestPlan {
+    pub file: PathBuf,
+    pub framework: String,
+    pub setting: TestSetting,
+}
+
+/// One family's test conventions.
+trait Conventions {
+    /// The test file, which may not exist yet, and the framework.
+    fn locate(&self, subject: &Subject<'_>) -> (PathBuf, &'static str);
+    fn setting(&self, subject: &Subject<'_>, file: &Path, framework: &str) -> Result<TestSetting>;
+}
+
+struct Subject<'a> {
+    snapshot: &'a Snapshot,
+    path: &'a Path,
+    parsed: Parsed<'a>,
+    /// The top-level names in the scope. For a method, that is its class.
+    names: Vec<String>,
+    function: Option<&'a str>,
+}
+
+impl TestPlan {
+    /// `chosen` is a place that a request has already settled on.
+    pub fn for_scope(snapshot: &Snapshot, scope: &Scope, chosen: Option<&TestFile>) -> Result<Self> {
+        let name = &scope.file.name;
+        let unknown = || {
+            Error::refused(format!(
+                "Seed knows no test conventions for {name}. Use an instruction to ask for tests in this file."
+            ))
+        };
+        let parsed = scope.file.parsed().ok_or_else(unknown)?;
+        let mut names: Vec<String> =
+            parsed.definitions_in(&scope.range).iter().map(|(path, _)| path[0].to_owned()).collect();
+        names.dedup();
+        let subject = Subject { snapshot, path: &scope.file.path, parsed, names, function: scope.name.as_deref() };
+        let conventions: &dyn Conventions = match parsed.language.family() {
+            Family::Python => &python::Python,
+            Family::Ecma => &ecma::Ecma,
+            Family::Rust => &compiled::Rust,
+            Family::Go => &compiled::Go,
+            Family::Java => &compiled::Java,
+            Family::C => &compiled::C,
+        };
+        let (file, framework) = match chosen {
+            Some(chosen) => (chosen.file_path.to_path_buf(), chosen.framework.as_str()),
+            None => conventions.locate(&subject),
+        };
+        let file = snapshot.locate(&file)?;
+        let setting =
+            TestSetting { subjects: subject.names.clone(), ..conventions.setting(&subject, &file, framework)? };
+        Ok(Self { file, framework: framework.to_owned(), setting })
+    }
+
+    /// A command that runs these tests from the project's root.
+    pub fn command(&self, snapshot: &Snapshot) -> String {
+        let name = snapshot.name(&self.file);
+        let folder = format!("./{}", name.rsplit_once('/').map_or("", |(folder, _)| folder));
+        let words: &[&str] = match self.framework.as_str() {
+            "pytest" => &["python", "-m", "pytest", &name],
+            "unittest" => &["python", "-m", "unittest", &name],
+            "vitest" => &["vitest", "run", &name],
+            "jest" | "mocha" => &[&self.framework, &name],
+            "node:test" => &["node", "--test", &name],
+            "cargo test" => &["cargo", "test"],
+            "go test" => &["go", "test", &folder],
+            "junit4" | "junit5" => &["mvn", "test", &format!("-Dtest={}", stem(&self.file))],
+            _ => &["make", "test"],
+        };
+        shlex::try_join(words.iter().copied()).unwrap_or_default()
+    }
+}
+
+impl<'a> Subject<'a> {
+    fn folder(&self) -> &'a Path {
+        self.path.parent().unwrap_or(self.path)
+    }
+
+    fn stem(&self) -> &'a str {
+        stem(self.path)
+    }
+
+    /// The folder of the nearest manifest, or the root.
+    fn package(&self, manifests: &[&str]) -> &'a Path {
+        self.snapshot.nearest_with(self.path, manifests).unwrap_or(self.snapshot.root())
+    }
+
+    fn text_of(&self, path: &Path) -> std::sync::Arc<str> {
+        self.snapshot.get(path).map(|file| file.text.clone()).unwrap_or_default()
+    }
+
+    /// The test files under a folder, nearest first.
+    fn tests_under(&self, folder: &Path) -> Vec<&'a Path> {
+        let files = self.snapshot.source_files(self.parsed.language.family());
+        let mut tests: Vec<_> =
+            files.filter(|path| path.starts_with(folder) && is_test_path(&self.snapshot.name(path))).collect();
+        tests.sort_by_cached_key(|path| distance(self.path, path));
+        tests
+    }
+
+    /// Of the test files named after this one, the one that is not about a namesake.
+    fn best_of<'p>(
+        &self,
+        candidates: impl Iterator<Item = &'p Path>,
+        imports_subject: impl Fn(&Path) -> bool,
+    ) -> Option<PathBuf> {
+        let candidates: Vec<_> = candidates.collect();
+        let has_namesake = || {
+            self.snapshot
+                .source_files(self.parsed.language.family())
+                .any(|path| path != self.path && stem(path) == self.stem() && !is_test_path(&self.snapshot.name(path)))
+        };
+        let fallback = || {
+            candidates
+                .iter()
+                .find(|path| path.parent() == self.path.parent())
+                .or(candidates.first().filter(|_| !has_namesake()))
+        };
+        candidates.iter().find(|path| imports_subject(path)).or_else(fallback).map(|path| path.to_path_buf())
+    }
+
+    /// The nearest folder of tests, and inside it the deepest one that mirrors this file's own.
+    fn tests_folder(&self, package: &Path, names: &[&str]) -> Option<PathBuf> {
+        let around = self.folder().ancestors().take_while(|folder| folder.starts_with(package));
+        let (base, tests) = around
+            .flat_map(|base| names.iter().map(move |name| (base, base.join(name))))
+            .find(|(_, tests)| tests.is_dir())?;
+        let parts: Vec<_> = self.folder().strip_prefix(base).ok()?.iter().collect();
+        let mirrors = (0..parts.len())
+            .flat_map(|skip| ["", "unit"].map(|kind| tests.join(kind).join(parts[skip..].iter().collect::<PathBuf>())));
+        let mirror = mirrors.chain([tests.join("unit")]).find(|folder| folder.is_dir());
+        Some(mirror.unwrap_or(tests))
+    }
+}
+
+fn stem(path: &Path) -> &str {
+    path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
+/// How many folders lie between two files.
+pub(crate) fn distance(a: &Path, b: &Path) -> usize {
+    let shared = a.components().zip(b.components()).take_while(|(a, b)| a == b).count();
+    a.components().count() + b.components().count() - 2 * shared
+}
+
+/// A path as an import writes it.
+fn relative(from_file: &Path, to: &Path) -> String {
+    let path = pathdiff::diff_paths(to, from_file.parent().unwrap_or(from_file)).unwrap_or_else(|| to.to_owned());
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
