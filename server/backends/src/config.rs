@@ -1,0 +1,68 @@
+use std::fmt;
+use std::num::NonZeroUsize;
+
+use schemars::JsonSchema;
+use seed_protocol::{Error, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum BackendKind {
+    /// Seed over HTTP.
+    Seed,
+    /// Any API in the form of OpenAI's chat completions.
+    Openai,
+    Anthropic,
+    /// Ollama's native API.
+    Ollama,
+    /// The built-in engine.
+    Rules,
+}
+
+/// One backend. With a preset's name, it adjusts that preset.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct BackendConfig {
+    #[serde(rename = "type")]
+    pub kind: Option<BackendKind>,
+    /// A Seed backend's whole URL, or a model API's base.
+    pub url: Option<String>,
+    pub model: Option<String>,
+    /// The environment variable that holds the key.
+    pub api_key_env: Option<String>,
+    /// A command that prints the key, as a list of words.
+    pub api_key_command: Option<Vec<String>>,
+    /// The most tokens that a model is shown.
+    pub max_context_tokens: Option<NonZeroUsize>,
+    /// The most tokens in a reply, reasoning included.
+    pub max_output_tokens: Option<NonZeroUsize>,
+    /// The name that an OpenAI-compatible API has for that limit. The default is `max_tokens`.
+    pub max_output_tokens_field: Option<String>,
+    /// The most requests at once. The default is 4, and 1 for Ollama.
+    pub concurrency: Option<NonZeroUsize>,
+    /// More fields for a model request's body, such as `temperature`.
+    pub body: Option<Map<String, Value>>,
+}
+
+/// A secret that never shows in a log or a message.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Key(pub String);
+
+impl fmt::Debug for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Key(hidden)")
+    }
+}
+
+impl BackendConfig {
+    pub fn kind(&self, name: &str) -> Result<BackendKind> {
+        let missing = || {
+            Error::usage(format!("The backend `{name}` has no `type`. Set it to seed, openai, anthropic or ollama."))
+        };
+        self.kind.ok_or_else(missing)
+    }
+
+    pub fn concurrency(&self) -> usize {
+        self.concurrency.map_or(if self.kind == Some(BackendKind::Ollama) { 1 } else { 4 }, NonZeroUsize::get)
+    }
+}

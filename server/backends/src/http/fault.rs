@@ -1,0 +1,160 @@
+//! Words what went wrong with a backend, and decides whether trying again may help.
+
+use std::time::{Duration, SystemTime};
+
+use reqwest::StatusCode;
+use reqwest::header::HeaderMap;
+use seed_protocol::{Error, ErrorCode};
+use serde_json::Value;
+
+use super::Endpoint;
+
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub(crate) error: Error,
+    pub(crate) may_pass: bool,
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self { error, may_pass: false }
+    }
+}
+
+impl Fault {
+    pub(super) fn wait(&self) -> Option<Duration> {
+        self.error
+            .recovery_suggestion
+            .retry_after_seconds
+            .map(|seconds| Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX))
+    }
+}
+
+/// No code is common to the providers, so the message has to tell.
+const OVERFLOW: [&str; 9] = [
+    "context_length",
+    "context length",
+    "context window",
+    "context size",
+    "context_size",
+    "too long",
+    "max message tokens",
+    "input token count",
+    "request too large",
+];
+const SPEND_CAP: [&str; 8] = [
+    "insufficient_quota",
+    "spend_limit",
+    "spend limit",
+    "spending",
+    "credit balance",
+    "insufficient balance",
+    "billing_",
+    "usage limit",
+];
+const BAD_KEY: [&str; 4] = ["api key", "api_key", "authentication", "unauthorized"];
+const BUSY: [&str; 5] = ["overloaded", "rate limit", "rate_limit", "server_error", "api_error"];
+
+pub(super) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    std::iter::successors(Some(error), |error| error.source()).last().map(ToString::to_string).unwrap_or_default()
+}
+
+/// The error in a body, in any of the shapes that providers use.
+pub(crate) fn error_in(body: &Value) -> Option<&Value> {
+    let body = body.get(0).unwrap_or(body);
+    let own_status =
+        body.get("base_resp").filter(|status| status["status_code"].as_u64().is_some_and(|code| code != 0));
+    body.get("error").filter(|error| !error.is_null()).or(own_status)
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<f64> {
+    let header = |name: &str| headers.get(name)?.to_str().ok();
+    let as_date = |text| {
+        httpdate::parse_http_date(text)
+            .ok()
+            .map(|date| date.duration_since(SystemTime::now()).unwrap_or_default().as_secs_f64())
+    };
+    let milliseconds = header("retry-after-ms").and_then(|text| text.parse::<f64>().ok());
+    let seconds = milliseconds
+        .map(|ms| ms / 1000.0)
+        .or_else(|| header("retry-after").and_then(|text| text.parse().ok().or_else(|| as_date(text))));
+    seconds.filter(|seconds| seconds.is_finite())
+}
+
+impl Endpoint {
+    /// A backend's own words, made safe to show: one short line, without the key.
+    pub(crate) fn quoted(&self, words: &str) -> String {
+        let key = self.connection.key.as_ref().map(|key| key.0.as_str());
+        let words = key.map_or_else(|| words.to_owned(), |key| words.replace(key, "[key]"));
+        let line = words
+            .split(|c: char| c.is_whitespace() || c.is_control())
+            .filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()
+            .join(" ");
+        line.chars().take(300).collect::<String>().trim_end_matches('.').to_owned()
+    }
+
+    pub(super) fn unreachable(&self, error: &reqwest::Error) -> Fault {
+        let (name, place, cause) =
+            (&self.connection.name, self.url.origin().ascii_serialization(), self.quoted(&root_cause(error)));
+        let error = Error::unavailable(format!(
+            "Cannot reach `{name}` at {place}: {cause}. Check that it is running, and its `url`."
+        ));
+        Fault { error, may_pass: true }
+    }
+
+    pub(crate) fn cut_off(&self) -> Fault {
+        let error = Error::unavailable(format!(
+            "The reply from `{}` was cut off before it finished. Run it again.",
+            self.connection.name
+        ));
+        Fault { error, may_pass: true }
+    }
+
+    /// For a failed status, an error under a good one, or a body that is not what was asked for.
+    pub(crate) fn rejected(&self, status: StatusCode, headers: &HeaderMap, body: &[u8]) -> Fault {
+        let name = &self.connection.name;
+        let json: Value = serde_json::from_slice(body).unwrap_or_default();
+        let error = error_in(&json).unwrap_or(&json);
+        let text = String::from_utf8_lossy(&body[..body.len().min(4000)]);
+        let is_page = text.trim_start().starts_with('<');
+        let said = ["message", "status_msg", "detail"].iter().find_map(|key| error[key].as_str()).or(error.as_str());
+        let said = match self.quoted(said.unwrap_or(if is_page { "a web page" } else { &text })) {
+            said if status.is_success() => said,
+            said => format!("HTTP {} {said}", status.as_u16()).trim_end().to_owned(),
+        };
+        let has = |marks: &[&str]| !is_page && marks.iter().any(|mark| text.to_lowercase().contains(mark));
+        let inner_code = error["code"].as_u64().filter(|code| status.is_success() && (400..600).contains(code));
+        let code = inner_code.unwrap_or(status.as_u16().into());
+        let (message, may_pass) = match code {
+            _ if code == 402 || has(&SPEND_CAP) => {
+                (format!("`{name}` is out of credit or over its spend cap ({said}). Check your account there."), false)
+            }
+            _ if code == 401 || (matches!(code, 200 | 400 | 403) && has(&BAD_KEY)) => {
+                let source =
+                    self.connection.config.api_key_env.as_deref().unwrap_or("`api_key_env` or `api_key_command`");
+                (format!("`{name}` did not accept the key ({said}). Check {source}."), false)
+            }
+            _ if code == 413 || (code != 429 && has(&OVERFLOW)) => {
+                let message = format!(
+                    "The request is too long for `{name}` ({said}). Select less, or lower `max_context_tokens`."
+                );
+                return Error::new(ErrorCode::ContextOverflow, message).into();
+            }
+            403 => (format!("`{name}` refused the request ({said}). Check the key and what it may use."), false),
+            408 | 409 | 429 | 500.. => (format!("`{name}` is busy or failing ({said}). Try again later."), true),
+            200 if has(&BUSY) => (format!("`{name}` is busy or failing ({said}). Try again later."), true),
+            300..400 => {
+                (format!("`{name}` redirects elsewhere (HTTP {code}). Set its `url` to the final address."), false)
+            }
+            200 if error_in(&json).is_some() => {
+                (format!("`{name}` failed: {said}. Run it again, or check its log."), false)
+            }
+            200 if said.is_empty() => return self.cut_off(),
+            _ => (format!("`{name}` answered with {said}. Check its `url`, `type` and `model`."), false),
+        };
+        let mut error = Error::unavailable(message);
+        error.recovery_suggestion.retry_after_seconds = retry_after(headers);
+        Fault { error, may_pass: may_pass && headers.get("x-should-retry").is_none_or(|value| value != "false") }
+    }
+}

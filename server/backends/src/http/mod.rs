@@ -1,0 +1,129 @@
+//! HTTP for every backend: shared connections, bounded retries, and limits on silence and size.
+
+mod fault;
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use backon::{ExponentialBuilder, Retryable as _};
+use futures_util::StreamExt as _;
+use reqwest::header::HeaderValue;
+use reqwest::{Client, RequestBuilder, Response};
+use seed_protocol::{Error, Result, limits};
+use url::{Host, Url};
+
+pub(crate) use self::fault::{Fault, error_in};
+use crate::{Call, Connection, Event};
+
+const RETRIES: usize = 2;
+/// A backend that asks for a longer wait is unavailable, as far as someone in an editor is concerned.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+pub(crate) struct Endpoint {
+    pub(crate) connection: Connection,
+    pub(crate) url: Url,
+}
+
+impl Endpoint {
+    /// `path` is added to the configured URL, less whatever start of it the URL already ends with.
+    pub(crate) fn new(connection: Connection, default_url: Option<&str>, path: &[&str]) -> Result<Self> {
+        let name = &connection.name;
+        let written = connection.config.url.as_deref().or(default_url);
+        let written = written
+            .ok_or_else(|| Error::usage(format!("The backend `{name}` has no `url`. Set `backends.{name}.url`.")))?;
+        let url = Url::parse(written).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let mut url = url.ok_or_else(|| {
+            Error::usage(format!("The `url` of the backend `{name}` is not an http or https URL. Mend it."))
+        })?;
+        if !path.is_empty() {
+            let base = url.path().trim_end_matches('/');
+            let present =
+                (1..=path.len()).rfind(|&count| base.ends_with(&format!("/{}", path[..count].join("/")))).unwrap_or(0);
+            url.set_path(&[&[base], &path[present..]].concat().join("/"));
+        }
+        Ok(Self { connection, url })
+    }
+
+    pub(crate) fn post(&self) -> Result<RequestBuilder> {
+        Ok(self.client()?.post(self.url.clone()))
+    }
+
+    /// One client for the process, and one more that keeps loopback traffic away from any proxy.
+    fn client(&self) -> Result<&'static Client> {
+        static CLIENTS: [OnceLock<Result<Client>>; 2] = [OnceLock::new(), OnceLock::new()];
+        let is_local = self.url.scheme() == "http"
+            && match self.url.host() {
+                Some(Host::Ipv4(address)) => address.is_loopback(),
+                Some(Host::Ipv6(address)) => address.is_loopback(),
+                host => host == Some(Host::Domain("localhost")),
+            };
+        let build = || {
+            #[expect(deprecated, reason = "the default provider adds minutes to every build from source")]
+            let _ = rustls::crypto::ring::default_provider().install_default();
+            // A redirect would take the key and the code to a host that the user did not name.
+            let builder =
+                Client::builder().redirect(reqwest::redirect::Policy::none()).connect_timeout(Duration::from_secs(20));
+            let builder = if is_local { builder.no_proxy().tls_certs_only([]) } else { builder };
+            let client = builder.user_agent(concat!("seed/", env!("CARGO_PKG_VERSION"))).build();
+            client.map_err(|error| {
+                Error::unavailable(format!(
+                    "HTTPS cannot be set up: {}. Install the system's CA certificates.",
+                    fault::root_cause(&error)
+                ))
+            })
+        };
+        CLIENTS[usize::from(is_local)].get_or_init(build).as_ref().map_err(Clone::clone)
+    }
+
+    pub(crate) fn with_key(&self, request: RequestBuilder, header: &str, prefix: &str) -> Result<RequestBuilder> {
+        let Some(key) = &self.connection.key else { return Ok(request) };
+        let invalid = |_| {
+            Error::usage(format!(
+                "The key for `{}` has characters that no key has. Copy it again.",
+                self.connection.name
+            ))
+        };
+        let mut value = HeaderValue::from_str(&format!("{prefix}{}", key.0)).map_err(invalid)?;
+        value.set_sensitive(true);
+        Ok(request.header(header, value))
+    }
+
+    pub(crate) async fn before_silence<T>(&self, work: impl Future<Output = T>) -> Result<T, Fault> {
+        let Connection { name, timeout, .. } = &self.connection;
+        let silent = |_| {
+            Error::unavailable(format!(
+                "`{name}` said nothing for {} s. Check it, or raise `timeout_seconds`.",
+                timeout.as_secs_f32()
+            ))
+        };
+        Ok(tokio::time::timeout(*timeout, work).await.map_err(silent)?)
+    }
+
+    pub(crate) async fn send(&self, request: RequestBuilder) -> Result<Response, Fault> {
+        self.before_silence(request.send()).await?.map_err(|error| self.unreachable(&error))
+    }
+
+    pub(crate) async fn body(&self, response: Response) -> Result<Vec<u8>, Fault> {
+        let (mut chunks, mut body) = (response.bytes_stream(), Vec::new());
+        while let Some(chunk) = self.before_silence(chunks.next()).await? {
+            body.extend_from_slice(&chunk.map_err(|_| self.cut_off())?);
+            limits::REPLY.check("The reply", body.len())?;
+        }
+        Ok(body)
+    }
+
+    /// Tries again after a fault that may pass, with back-off or as long as the backend asks.
+    pub(crate) async fn with_retries<T, F>(&self, call: Call<'_>, attempt: impl FnMut() -> F) -> Result<T>
+    where
+        F: Future<Output = Result<T, Fault>>,
+    {
+        let backoff =
+            ExponentialBuilder::new().with_min_delay(Duration::from_millis(250)).with_max_times(RETRIES).with_jitter();
+        let retried = attempt
+            .retry(backoff)
+            .when(|fault: &Fault| fault.may_pass && fault.wait().is_none_or(|wait| wait <= LONGEST_WAIT))
+            .adjust(|fault, planned| planned.map(|planned| fault.wait().unwrap_or(planned)))
+            .notify(|fault, after| (call.events)(Event::Retrying { reason: fault.error.message.clone(), after }));
+        retried.await.map_err(|fault| fault.error)
+    }
+}

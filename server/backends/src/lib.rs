@@ -1,0 +1,64 @@
+//! Whatever turns a Seed request into a response. Everything behind [`Backend`] speaks Seed.
+
+mod config;
+mod http;
+mod model;
+mod seed;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use seed_protocol::{Request, Response, Result};
+use seed_workspace::Masked;
+
+pub use config::{BackendConfig, BackendKind, Key};
+pub use model::prompt_for;
+
+pub trait Backend: Send + Sync {
+    fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Response>>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub request: &'a Request,
+    /// The project as the request shows it, for files that an answer names beyond those sent.
+    pub files: &'a Masked,
+    pub events: &'a (dyn Fn(Event) + Send + Sync),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Event {
+    /// The size of the reply so far, reasoning included.
+    Receiving {
+        bytes: usize,
+    },
+    Retrying {
+        reason: String,
+        after: Duration,
+    },
+}
+
+/// A backend's settings with its key, ready to be used.
+#[derive(Debug, Clone)]
+pub struct Connection {
+    pub name: String,
+    pub config: BackendConfig,
+    pub key: Option<Key>,
+    /// How long it may say nothing.
+    pub timeout: Duration,
+}
+
+impl Connection {
+    pub fn backend(self) -> Result<Arc<dyn Backend>> {
+        Ok(match self.config.kind(&self.name)? {
+            BackendKind::Rules => {
+                return Err(seed_protocol::Error::usage("This action needs a model. Run `seed setup`."));
+            }
+            BackendKind::Seed => Arc::new(seed::SeedBackend::new(self)?),
+            BackendKind::Openai => Arc::new(model::ModelBackend::new(self, &model::OpenAi)?),
+            BackendKind::Anthropic => Arc::new(model::ModelBackend::new(self, &model::Anthropic)?),
+            BackendKind::Ollama => Arc::new(model::ModelBackend::new(self, &model::Ollama)?),
+        })
+    }
+}

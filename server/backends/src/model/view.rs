@@ -1,0 +1,122 @@
+//! What a skill's template can see: the request, and the scope worked out from it.
+
+use seed_edit::Files as _;
+use seed_edit::check::is_test_path;
+use seed_grammars::{DocStyle, Family, Import, Role};
+use seed_protocol::{Definition, Error, OutputFormat, Result};
+use seed_skills::Template;
+use serde_json::{Value, json};
+
+use super::Work;
+
+/// A scope longer than this is changed by SEARCH/REPLACE blocks, rather than written out again.
+const LONG_SCOPE_LINES: usize = 150;
+const LONGEST_EXAMPLE: usize = 450;
+
+pub(super) fn prompt(work: &Work<'_>) -> Result<String> {
+    let request = work.request;
+    let skill = seed_skills::find(request.skill.as_deref(), Some(request.intent_type));
+    let view = view(work);
+    let prompt = match &request.skill_prompt {
+        Some(template) => Template::parse(template)
+            .map_err(|problem| Error::at("/skill_prompt", format!("{problem}.")))?
+            .render(&view),
+        None => skill.clone()?.prompt.render(&view),
+    };
+    let is_skills_own =
+        request.skill_prompt.is_some() || skill.is_ok_and(|skill| skill.output_formats.contains(&request.format()));
+    if request.format() == OutputFormat::MarkdownReport && !is_skills_own {
+        return Ok(prompt + seed_skills::AS_REPORT);
+    }
+    Ok(prompt)
+}
+
+fn view(work: &Work<'_>) -> Value {
+    let Work { request, files, scope, .. } = work;
+    let graph = &request.context_scope.dependency_graph;
+    let lines = scope.file.lines();
+    let shown = |piece: &Definition| json!({"name": piece.name, "path": files.name(&piece.file_path), "text": piece.text.replace("\r\n", "\n")});
+    let (tests, callers): (Vec<_>, Vec<_>) =
+        graph.callers.iter().partition(|caller| is_test_path(&files.name(&caller.file_path)));
+    let definition = scope.definition();
+    let subject = match definition.as_ref().map(|(_, definition)| definition.fact.role) {
+        Some(Role::Function) => "function",
+        Some(Role::Class) => "class",
+        _ if scope.is_whole_file() => "file",
+        _ => "code",
+    };
+    let texts = graph
+        .definitions
+        .iter()
+        .chain(&graph.callers)
+        .map(|piece| piece.text.as_str())
+        .chain(request.context_scope.git_diff.as_deref());
+    let longest_run =
+        texts.chain([scope.text()]).flat_map(|text| text.split(|c| c != '`')).map(str::len).max().unwrap_or(0);
+    let span = scope.span();
+    let numbered = (span.start()..=span.end()).map(|line| format!("{line}: {}", lines.get(line - 1)));
+
+    let mut view = json!(request);
+    view["scope"] = json!({
+        "path": scope.file.name,
+        "language": scope.file.language.map_or_else(|| scope.file.path.extension().unwrap_or_default().to_string_lossy(), |language| language.name.into()),
+        "text": scope.text().trim_end().replace("\r\n", "\n"),
+        "numbered_text": numbered.collect::<Vec<_>>().join("\n"),
+        "subject": subject,
+        "parents": definition.map(|(path, _)| path[..path.len() - 1].join(".")),
+        "fence": "`".repeat(longest_run.max(2) + 1),
+        "is_long": span.end() - span.start() >= LONG_SCOPE_LINES,
+        "may_change_callers": request.instruction.is_some() && !graph.callers.is_empty(),
+    });
+    view["related"] = json!({
+        "definitions": graph.definitions.iter().map(shown).collect::<Vec<_>>(),
+        "callers": callers.into_iter().map(shown).collect::<Vec<_>>(),
+    });
+    view["docs"] = docs(work);
+    view["tests"] = work.tests.as_ref().map_or(Value::Null, |plan| {
+        let family = scope.file.language.map_or(Family::Python, |language| language.family());
+        let mut own: Vec<Import> = plan
+            .setting
+            .imports
+            .iter()
+            .filter(|import| plan.setting.subjects.contains(&import.local))
+            .cloned()
+            .collect();
+        own.dedup();
+        json!({
+            "path": files.name(&plan.file),
+            "framework": plan.framework,
+            "imports": Import::write(family, &own, plan.setting.style).first(),
+            "examples": tests.into_iter().map(shown).collect::<Vec<_>>(),
+        })
+    });
+    let by_instruction = request.instruction.as_ref().map(|_| "the language that the user asks in");
+    view["report_language"] = request.language.as_deref().or(by_instruction).unwrap_or("English").into();
+    for diagnostic in view["context_scope"].get_mut("diagnostics").and_then(Value::as_array_mut).into_iter().flatten() {
+        let line = diagnostic["start"].as_u64().and_then(|line| usize::try_from(line).ok()?.checked_sub(1));
+        diagnostic["code_line"] = line.map(|line| seed_edit::words::excerpt(lines.get(line.min(lines.len())))).into();
+    }
+    view
+}
+
+fn docs(work: &Work<'_>) -> Value {
+    let Some(parsed) =
+        work.scope.file.parsed().filter(|_| work.request.intent_type == seed_protocol::Intent::DocGeneration)
+    else {
+        return json!({"kind": "a documentation comment"});
+    };
+    let kind = match parsed.language.traits.docs {
+        DocStyle::Docstring => "a docstring".to_owned(),
+        DocStyle::Block => "a `/** */` doc comment".to_owned(),
+        DocStyle::Lines(prefix) => format!("a `{prefix}` doc comment"),
+    };
+    let scope = &work.scope.range;
+    let nearby = parsed.definitions_in(&(scope.start.saturating_sub(20_000)..scope.end + 20_000));
+    let others =
+        nearby.iter().filter(|(_, other)| other.fact.role == Role::Function && !scope.contains(&other.range.start));
+    let example = others
+        .filter_map(|(_, other)| parsed.docs_of(other))
+        .filter(|docs| docs.len() <= LONGEST_EXAMPLE)
+        .max_by_key(ExactSizeIterator::len);
+    json!({"kind": kind, "example": example.map(|docs| parsed.text[docs].replace("\r\n", "\n"))})
+}
