@@ -1,0 +1,131 @@
+//! The `seed` command line.
+
+mod apply;
+mod context;
+mod run;
+mod schema;
+mod selection;
+mod terminal;
+mod trust;
+mod undo;
+mod validate;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Parser, Subcommand};
+use seed_engine::Engine;
+use seed_engine::settings::{Loaded, Sources};
+use seed_protocol::{Error, Result};
+use seed_workspace::Snapshot;
+use serde_json::Value;
+
+/// AI code actions for any LSP editor, where an edit is right or it is refused.
+#[derive(Parser)]
+#[command(name = "seed", version)]
+struct Cli {
+    /// More settings, which count as your own
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the language server
+    Lsp {
+        /// Talk over stdin and stdout, which is the only way
+        #[arg(long)]
+        stdio: bool,
+    },
+    /// Run one action on files, and print or apply the result
+    Run(run::Arguments),
+    /// Print the request that `run` would send, and send nothing
+    Context(run::Arguments),
+    /// Apply a Seed response, a diff, or a model's reply as pasted
+    Apply(apply::Arguments),
+    /// Take back the last change in this project
+    Undo,
+    /// Let this project's settings choose a backend
+    Trust(trust::Arguments),
+    /// Check requests, responses or settings files
+    Validate(validate::Arguments),
+    /// Print a JSON Schema
+    Schema(schema::Arguments),
+}
+
+/// Whether everything went through. What did not has already been reported.
+type Success = bool;
+
+/// Checking a change recurses through the code that it touches.
+const STACK: usize = 32 << 20;
+
+/// The project around the working folder.
+struct Project {
+    folder: PathBuf,
+    root: PathBuf,
+    loaded: Loaded,
+    engine: Engine,
+}
+
+impl Project {
+    fn open(config_file: Option<PathBuf>, flags: Value) -> Result<Self> {
+        if seed_engine::recover_writes() {
+            terminal::warn("An earlier write was interrupted, and its files are back as they were.");
+        }
+        let folder = std::env::current_dir()
+            .map_err(|error| Error::usage(format!("The working folder cannot be read: {error}. Change to another.")))?;
+        let root = seed_workspace::find_root(&folder, &folder);
+        let loaded = Sources { config_file, flags, ..Sources::default() }.load(&root)?;
+        Ok(Self { folder, root, loaded, engine: Engine::default() })
+    }
+
+    fn with_warnings(self) -> Self {
+        self.loaded.notes.iter().for_each(|note| terminal::warn(note));
+        self
+    }
+
+    fn snapshot(&self) -> Result<Arc<Snapshot>> {
+        self.engine.snapshot(self.root.clone(), std::collections::HashMap::new(), &self.loaded.settings)
+    }
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK).enable_all().build();
+    runtime
+        .map_err(|error| Error::unavailable(format!("No thread can be started: {error}. Try again.")))?
+        .block_on(work)
+}
+
+fn execute(Cli { config, command }: Cli) -> Result<Success> {
+    let project = |flags: Value| Project::open(config.clone(), flags);
+    match command {
+        Command::Lsp { .. } => Ok(seed_language_server::serve(config).is_ok_and(|code| code == ExitCode::SUCCESS)),
+        Command::Run(arguments) => {
+            let outcome = project(arguments.flags())
+                .and_then(|project| block_on(run::execute(Arc::new(project.with_warnings()), &arguments)));
+            outcome.or_else(|error| arguments.report(error))
+        }
+        Command::Context(arguments) => context::execute(&project(arguments.flags())?.with_warnings(), &arguments),
+        Command::Apply(arguments) => apply::execute(&project(Value::Null)?, &arguments),
+        Command::Undo => undo::execute(&project(Value::Null)?),
+        Command::Trust(arguments) => trust::execute(&project(Value::Null)?, &arguments),
+        Command::Validate(arguments) => validate::execute(&arguments),
+        Command::Schema(arguments) => schema::execute(&arguments),
+    }
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let worker = std::thread::Builder::new().stack_size(STACK).spawn(|| execute(cli));
+    match worker.map(std::thread::JoinHandle::join) {
+        Ok(Ok(Ok(true))) => ExitCode::SUCCESS,
+        Ok(Ok(Err(error))) => {
+            terminal::error(&error.message);
+            ExitCode::from(if error.is_usage { 2 } else { 1 })
+        }
+        _ => ExitCode::FAILURE,
+    }
+}

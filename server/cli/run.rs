@@ -1,0 +1,207 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt as _;
+use indicatif::{ProgressBar, ProgressStyle};
+use seed_engine::{Event, Finished, Job, Outcome};
+use seed_protocol::{Error, Result};
+use serde_json::{Value, json};
+
+use crate::selection::Target;
+use crate::terminal::{self, counted};
+use crate::{Project, Success, apply};
+
+/// More model requests than this need a yes, since they may cost money.
+const REQUESTS_WITHOUT_ASKING: usize = 20;
+const JOBS_AT_ONCE: usize = 8;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    pub(crate) target: Target,
+    /// A preset, or a key of `backends`
+    #[arg(long, value_name = "NAME")]
+    provider: Option<String>,
+    /// The provider's model
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// Write the result here, and not to stdout
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Change the files
+    #[arg(long)]
+    apply: bool,
+    /// Print the whole Seed response or error
+    #[arg(long)]
+    json: bool,
+    /// Do not ask before more than 20 model requests
+    #[arg(long)]
+    yes: bool,
+    /// Apply even a change to Seed's own settings or skills
+    #[arg(long)]
+    force: bool,
+}
+
+impl Arguments {
+    pub(crate) fn flags(&self) -> Value {
+        json!({"model_provider": self.provider, "model": self.model})
+    }
+
+    pub(crate) fn emit(&self, text: &str) -> Result<()> {
+        self.output.as_ref().map_or_else(|| terminal::print(text), |file| terminal::write_file(file, text))
+    }
+
+    pub(crate) fn report(&self, error: Error) -> Result<Success> {
+        if self.json {
+            terminal::print(&format!("{:#}\n", json!(error)))?;
+        }
+        Err(error)
+    }
+}
+
+pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Result<Success> {
+    let target = &arguments.target;
+    if target.intent.is_none() && target.skill.is_none() && target.instruction.is_none() {
+        return Err(Error::usage("Say what to do, with --intent, --skill or --instruction."));
+    }
+    let snapshot = project.snapshot()?;
+    let jobs = target.jobs(&project, &snapshot)?;
+    let count = jobs.len();
+    confirm_cost(jobs.iter().filter_map(|(_, job)| job.as_ref().ok()), arguments.yes)?;
+    let first = jobs.iter().find_map(|(_, job)| job.as_ref().ok()).cloned();
+    let title = first
+        .as_ref()
+        .map(|job| if count == 1 { job.title() } else { job.title_for(&counted(count, "file")) })
+        .unwrap_or_default();
+
+    let bar = progress_bar(count, &title);
+    let start = |(name, job): (String, Result<Job>)| {
+        let (project, bar) = (project.clone(), bar.clone());
+        let work =
+            tokio::spawn(
+                async move { job?.run(&project.engine, &|event: Event| bar.set_message(event.to_string())).await },
+            );
+        async move {
+            (name, work.await.unwrap_or_else(|_| Err(Error::refused("The job hit a bug in Seed. Please report it."))))
+        }
+    };
+    let mut outcomes = futures_util::stream::iter(jobs).map(start).buffered(JOBS_AT_ONCE);
+    let (mut joined, mut failures): (Option<Finished>, Vec<Error>) = Default::default();
+    while let Some((name, outcome)) = outcomes.next().await {
+        bar.inc(1);
+        let added = outcome.and_then(|mut finished| {
+            if let Outcome::Report(text) = &mut finished.outcome
+                && count > 1
+            {
+                *text = format!("# {name}\n\n{text}");
+            }
+            match &mut joined {
+                Some(so_far) => so_far.join(finished, &snapshot),
+                None => Ok(joined = Some(finished)),
+            }
+        });
+        match added {
+            // Wrong settings would fail every file alike.
+            Err(error) if count == 1 || error.is_usage && target.is_whole_files() => return Err(error),
+            Err(error) => {
+                bar.suspend(|| {
+                    terminal::error(&if error.message.starts_with(&name) {
+                        error.message.clone()
+                    } else {
+                        format!("{name}: {error}")
+                    })
+                });
+                failures.push(error);
+            }
+            Ok(()) => {}
+        }
+    }
+    bar.finish_and_clear();
+    let (Some(finished), Some(job)) = (joined, first) else {
+        return Err(failures.swap_remove(0).reword(|_| format!("All {count} files failed, for the reasons above.")));
+    };
+    if let Outcome::Change(proposal) = &finished.outcome {
+        if proposal.change.is_empty() {
+            let nothing = if count == 1 {
+                job.nothing_to_do()
+            } else {
+                format!("Nothing to do in {}", counted(count - failures.len(), "file"))
+            };
+            terminal::note(&format!("{nothing} ({}).", finished.maker));
+        } else if arguments.apply {
+            apply::land(&project, proposal, &title, &finished.maker, arguments.force)?;
+        } else {
+            proposal.concerns().into_iter().for_each(|concerns| terminal::warn(&format!("{concerns}.")));
+            terminal::note(&format!(
+                "{title}: {} ({}; {}). Add --apply to make the change.",
+                apply::size(&proposal.change),
+                proposal.checks(),
+                finished.maker
+            ));
+        }
+    } else {
+        terminal::note(&format!("{title} ({}).", finished.maker));
+    }
+    print_result(&finished, arguments)?;
+    if !failures.is_empty() {
+        terminal::error(&format!(
+            "{} of {count} failed, for the reasons above. The result covers only the rest.",
+            counted(failures.len(), "file")
+        ));
+    }
+    Ok(failures.is_empty())
+}
+
+fn confirm_cost<'j>(jobs: impl Iterator<Item = &'j Job>, is_agreed: bool) -> Result<()> {
+    let requests: usize = jobs.filter(|job| job.leaves_the_process()).map(Job::request_count).sum();
+    if is_agreed || requests <= REQUESTS_WITHOUT_ASKING {
+        return Ok(());
+    }
+    if terminal::is_interactive()
+        && terminal::ask(&format!("This sends {requests} requests to a model. Go on? [y/N]"))
+            .to_lowercase()
+            .starts_with('y')
+    {
+        return Ok(());
+    }
+    Err(Error::usage(format!(
+        "This would send {requests} requests to a model, so nothing was sent. Add --yes to go on."
+    )))
+}
+
+fn progress_bar(count: usize, title: &str) -> ProgressBar {
+    let template = if count > 1 {
+        "{spinner} {prefix} {bar:24} {pos}/{len} {wide_msg:.dim}"
+    } else {
+        "{spinner} {prefix} {wide_msg:.dim}"
+    };
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(count as u64)
+        .with_style(style)
+        .with_prefix(title.to_owned())
+        .with_finish(indicatif::ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(120));
+    }
+    bar
+}
+
+fn print_result(finished: &Finished, arguments: &Arguments) -> Result<()> {
+    let lines = |commands: &[String]| commands.iter().map(|command| format!("{command}\n")).collect::<String>();
+    let asks_for_commands = arguments.target.output_format == Some(seed_protocol::OutputFormat::ShellCommands);
+    let payload = match &finished.outcome {
+        _ if arguments.json => format!("{:#}\n", json!(finished.to_response()?)),
+        Outcome::Change(proposal) if asks_for_commands => {
+            lines(proposal.shell_commands.as_ref().unwrap_or(&proposal.validation_steps))
+        }
+        Outcome::Change(proposal) if arguments.output.is_none() => {
+            return terminal::print_diff(&proposal.change.git_diff());
+        }
+        Outcome::Change(proposal) => proposal.change.git_diff(),
+        Outcome::Report(text) => format!("{}\n", text.trim_end()),
+        Outcome::Data(output) => format!("{:#}\n", output.data),
+        Outcome::Commands(commands) => lines(commands),
+    };
+    arguments.emit(&payload)
+}

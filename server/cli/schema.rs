@@ -1,0 +1,28 @@
+use seed_engine::settings::Settings;
+use seed_protocol::{Answer, Error, Request, Result, draft7_schema};
+
+use crate::{Success, terminal};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    name: Name,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Name {
+    Request,
+    Response,
+    Error,
+    #[value(alias = "config")]
+    Settings,
+}
+
+pub(crate) fn execute(arguments: &Arguments) -> Result<Success> {
+    let schema = match arguments.name {
+        Name::Request => draft7_schema::<Request>(),
+        Name::Response => draft7_schema::<Answer>(),
+        Name::Error => draft7_schema::<Error>(),
+        Name::Settings => draft7_schema::<Settings>(),
+    };
+    terminal::print(&format!("{schema:#}\n")).map(|()| true)
+}

@@ -1,0 +1,115 @@
+//! From the flags that `run` and `context` share to one job for each file.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use seed_context::Selection;
+use seed_edit::Files as _;
+use seed_edit::check::is_test_path;
+use seed_engine::{Job, Task};
+use seed_protocol::{Error, Intent, OutputFormat, Result, Span};
+use seed_workspace::Snapshot;
+
+use crate::Project;
+
+#[derive(clap::Args)]
+pub(crate) struct Target {
+    /// Files, folders or globs, such as "src/**/*.py". Each file is one job
+    #[arg(long, required = true, num_args = 1.., value_name = "GLOB")]
+    files: Vec<String>,
+    /// Only the statements on these lines
+    #[arg(long, value_name = "A-B", value_parser = span, conflicts_with = "function")]
+    lines: Option<Span>,
+    /// Only this function or class, such as `total` or `Cart.total`
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// code_refactor, test_generation, doc_generation, security_audit or generate_report
+    #[arg(long)]
+    pub(crate) intent: Option<Intent>,
+    /// A skill by its name
+    #[arg(long, value_name = "NAME")]
+    pub(crate) skill: Option<String>,
+    /// What to do, in your own words
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub(crate) instruction: Option<String>,
+    /// code_diff, markdown_report, json_schema or shell_commands. The default is the skill's own
+    #[arg(long, value_name = "FORMAT")]
+    pub(crate) output_format: Option<OutputFormat>,
+}
+
+fn span(text: &str) -> Result<Span, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let span = first.trim().parse().ok().zip(last.trim().parse().ok()).and_then(|(first, last)| Span::new(first, last));
+    span.ok_or("give two line numbers from 1, the smaller first, as in 12-31")
+}
+
+impl Target {
+    pub(crate) fn is_whole_files(&self) -> bool {
+        self.lines.is_none()
+    }
+
+    /// Each file's name with its job, or with the reason that it has none.
+    pub(crate) fn jobs(&self, project: &Project, snapshot: &Arc<Snapshot>) -> Result<Vec<(String, Result<Job>)>> {
+        let skill = seed_skills::find(self.skill.as_deref(), self.intent)?;
+        let mut paths = self.paths(project, snapshot)?;
+        let is_many = paths.len() > 1;
+        if *skill.intent_types.first() == Intent::TestGeneration {
+            paths.retain(|path| !is_test_path(&snapshot.name(path)));
+        }
+        let selection = self
+            .lines
+            .map(Selection::Lines)
+            .or(self.function.clone().map(Selection::Function))
+            .unwrap_or(Selection::WholeFile);
+        // Among many files, an empty one is only something to pass over.
+        paths.retain(|path| !is_many || snapshot.get(path).is_none_or(|file| !file.text.trim().is_empty()));
+        if paths.is_empty() {
+            return Err(Error::usage("Only test files or empty files match. Name the code to work on."));
+        }
+        project.loaded.route(skill)?;
+        let job = |path: PathBuf| {
+            let task = Task {
+                path,
+                selection: selection.clone(),
+                intent: self.intent,
+                skill: self.skill.clone(),
+                instruction: self.instruction.clone(),
+                diagnostics: Vec::new(),
+                output_format: self.output_format,
+            };
+            (snapshot.name(&task.path), Job::new(task, &project.loaded, snapshot.clone()))
+        };
+        let mut jobs: Vec<_> = paths.into_iter().map(job).collect();
+        let is_misused = |job: &Result<Job>| job.as_ref().is_err_and(|error| error.is_usage);
+        if jobs.iter().all(|(_, job)| is_misused(job)) {
+            jobs.swap_remove(0).1?;
+        }
+        // A function is looked for in all the files, and need not be in each.
+        jobs.retain(|(_, job)| self.function.is_none() || !is_misused(job));
+        Ok(jobs)
+    }
+
+    fn paths(&self, project: &Project, snapshot: &Snapshot) -> Result<Vec<PathBuf>> {
+        let mut paths = Vec::new();
+        for pattern in &self.files {
+            // A real name wins, since `[id].tsx` is also a glob.
+            let literal = project.folder.join(pattern);
+            let found = if literal.is_file() {
+                vec![snapshot.locate(&literal).unwrap_or(literal)]
+            } else {
+                snapshot
+                    .glob(&project.folder, pattern)
+                    .map_err(|error| Error::usage(format!("{error}. Mend the glob.")))?
+            };
+            if found.is_empty() {
+                return Err(Error::usage(format!(
+                    "No file that Seed may read matches `{pattern}`. Check the path, .gitignore and `exclude`."
+                )));
+            }
+            paths.extend(found);
+        }
+        let mut seen = std::collections::HashSet::new();
+        paths.retain(|path| seen.insert(path.clone()));
+        Ok(paths)
+    }
+}

@@ -1,0 +1,135 @@
+//! From a backend's settings to a backend that can be asked.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use seed_backends::{Backend, BackendConfig, Connection, Key};
+use seed_protocol::{Error, Result};
+use seed_workspace::{Cache, Document, Snapshot, lock};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::settings::Settings;
+
+/// Long enough to unlock a password manager.
+const KEY_COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Choice {
+    pub name: String,
+    pub config: BackendConfig,
+}
+
+/// What the jobs of one process share.
+#[derive(Default)]
+pub struct Engine {
+    cache: Arc<Cache>,
+    slots: Mutex<HashMap<(String, usize), Arc<Semaphore>>>,
+    /// By command. The lock is held while one runs, so that a password is asked for once.
+    keys: tokio::sync::Mutex<HashMap<Vec<String>, Key>>,
+}
+
+impl Choice {
+    pub fn label(&self) -> String {
+        self.config.model.as_ref().map_or_else(|| self.name.clone(), |model| format!("{}/{model}", self.name))
+    }
+
+    pub fn max_context_tokens(&self) -> usize {
+        self.config.max_context_tokens.map_or(8192, std::num::NonZeroUsize::get)
+    }
+
+    /// Where its key comes from, without the key.
+    pub fn key_source(&self) -> String {
+        match (&self.config.api_key_command, &self.config.api_key_env) {
+            (Some(command), _) => format!("key from `{}`", command.first().map_or("", String::as_str)),
+            (_, Some(variable)) if key_in(variable).is_some() => format!("key from {variable}"),
+            (_, Some(variable)) => format!("{variable} is not set"),
+            (None, None) => "no key".into(),
+        }
+    }
+}
+
+fn key_in(variable: &str) -> Option<Key> {
+    std::env::var(variable).ok().map(|key| Key(key.trim().to_owned())).filter(|key| !key.0.is_empty())
+}
+
+impl Engine {
+    /// For a process that runs many jobs, where it pays to prepare for the next.
+    pub fn long_lived() -> Self {
+        Self { cache: Cache::long_lived(), ..Self::default() }
+    }
+
+    pub fn snapshot(
+        &self,
+        root: PathBuf,
+        open: HashMap<PathBuf, Document>,
+        settings: &Settings,
+    ) -> Result<Arc<Snapshot>> {
+        Snapshot::new(root, open, settings.excluded(), self.cache.clone()).map(Arc::new)
+    }
+
+    pub async fn connection(&self, choice: &Choice, settings: &Settings) -> Result<Connection> {
+        let Choice { name, config } = choice.clone();
+        let key = match (&config.api_key_command, &config.api_key_env) {
+            (Some(command), _) => Some(self.key_from(command).await?),
+            (_, Some(variable)) => {
+                // Someone may have put the key itself here.
+                let is_name = variable.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+                let variable_name = if is_name { variable } else { "the variable that `api_key_env` names" };
+                let missing = format!(
+                    "`{name}` needs a key, and {variable_name} is not set. Set it, or set `backends.{name}.api_key_command`."
+                );
+                Some(key_in(variable).ok_or(Error { is_usage: true, ..Error::unavailable(missing) })?)
+            }
+            (None, None) => None,
+        };
+        Ok(Connection { name, config, key, timeout: settings.timeout() })
+    }
+
+    pub(crate) async fn connect(&self, choice: &Choice, settings: &Settings) -> Result<Arc<dyn Backend>> {
+        self.connection(choice, settings).await?.backend()
+    }
+
+    /// After a backend fails, in case its key has expired.
+    pub(crate) async fn forget_key(&self, choice: &Choice) {
+        if let Some(command) = &choice.config.api_key_command {
+            self.keys.lock().await.remove(command);
+        }
+    }
+
+    /// Waits for one of the backend's `concurrency` places.
+    pub(crate) async fn slot(&self, choice: &Choice) -> Option<OwnedSemaphorePermit> {
+        let count = choice.config.concurrency().min(Semaphore::MAX_PERMITS);
+        let slots = lock(&self.slots)
+            .entry((choice.name.clone(), count))
+            .or_insert_with(|| Arc::new(Semaphore::new(count)))
+            .clone();
+        slots.acquire_owned().await.ok()
+    }
+
+    async fn key_from(&self, command: &[String]) -> Result<Key> {
+        let mut keys = self.keys.lock().await;
+        if let Some(key) = keys.get(command) {
+            return Ok(key.clone());
+        }
+        let (program, arguments) = command
+            .split_first()
+            .ok_or_else(|| Error::usage("`api_key_command` is empty. List the command's words."))?;
+        let failed = |problem: &str| {
+            Error::unavailable(format!("The key command `{program}` {problem}. Run it in a terminal to see why."))
+        };
+        let mut process = tokio::process::Command::new(program);
+        process.args(arguments).stdin(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
+        let output =
+            tokio::time::timeout(KEY_COMMAND_TIMEOUT, process.output()).await.map_err(|_| failed("did not finish"))?;
+        let output = output.map_err(|error| failed(&format!("cannot start: {error}")))?;
+        // Password managers put notes on the later lines.
+        let key = String::from_utf8_lossy(&output.stdout).lines().next().unwrap_or_default().trim().to_owned();
+        if !output.status.success() || key.is_empty() {
+            return Err(failed("gave no key"));
+        }
+        Ok(keys.entry(command.to_vec()).or_insert(Key(key)).clone())
+    }
+}

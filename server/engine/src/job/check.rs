@@ -1,0 +1,164 @@
+//! Checks every response the same way, whichever backend made it.
+
+use std::path::Path;
+
+use seed_context::SeedComment;
+use seed_edit::{Change, Ending, FileChange, Files as _, Reply, check, rewrite};
+use seed_protocol::{
+    Answer, ContentHash, Error, Intent, Output, OutputFormat, Plan, Request, Response, Result, check_data,
+};
+use seed_workspace::{Masked, Snapshot};
+
+use super::Job;
+use crate::settings::PROJECT_FILE;
+use crate::{Choice, Finished, Outcome, Proposal};
+
+impl Job {
+    pub(super) fn check(
+        &self,
+        choice: &Choice,
+        request: &Request,
+        response: Response,
+        files: &Masked,
+    ) -> Result<Finished> {
+        let (asked, given) = (request.format(), response.output.format());
+        let are_tests = self.intent == Intent::TestGeneration
+            && [asked, given]
+                .iter()
+                .all(|format| matches!(format, OutputFormat::CodeDiff | OutputFormat::ShellCommands));
+        // A peer from before `json_schema` gives a report in its place.
+        let is_older_peer = (asked, given) == (OutputFormat::JsonSchema, OutputFormat::MarkdownReport)
+            && self.task.output_format.is_none();
+        if asked != given && !are_tests && !is_older_peer {
+            return Err(Error::malformed(format!(
+                "`{}` answered with `{given}`, and `{asked}` was asked for.",
+                choice.name
+            )));
+        }
+        let outcome = match response.output {
+            Output::CodeDiff(plan) => Outcome::Change(self.check_plan(&plan, request, files)?),
+            Output::ShellCommands(commands) => match commands.plan {
+                Some(plan) => Outcome::Change(Proposal {
+                    shell_commands: Some(commands.shell_commands),
+                    ..self.check_plan(&plan, request, files)?
+                }),
+                None => Outcome::Commands(commands.shell_commands),
+            },
+            Output::MarkdownReport(report) if report.markdown_report.trim().is_empty() => {
+                return Err(Error::malformed("The report is empty."));
+            }
+            Output::MarkdownReport(report) => Outcome::Report(report.markdown_report),
+            Output::JsonSchema(output) => {
+                check_data(&self.skill.schema, &output.data)
+                    .map_err(|error| Error::malformed(format!("The answer does not fit its schema. {error}")))?;
+                Outcome::Data(output)
+            }
+        };
+        Ok(Finished { outcome, maker: choice.label(), summary: response.summary })
+    }
+
+    fn check_plan(&self, plan: &Plan, request: &Request, files: &Masked) -> Result<Proposal> {
+        for diff in plan.code_diffs() {
+            let path = files.locate(&diff.file_path)?;
+            let unsent = self.snapshot.read(&path)?.filter(|_| request.context_scope.file(&path).is_none());
+            // A backend that read the file for itself saw no masks.
+            if let Some(file) = unsent.filter(|file| diff.old_content_hash == Some(ContentHash::of(&file.text))) {
+                files.show_plain(file);
+            }
+        }
+        let change = self.within_intent(files.reveal(&Change::from_plan(plan, files)?)?)?;
+        let target = request.context_scope.test_file.as_ref().map_or(&*self.scope.file.path, |tests| &tests.file_path);
+        let is_refactor = self.intent == Intent::CodeRefactor;
+        let mut proposal = sound(change)?;
+        let elsewhere = proposal
+            .change
+            .files
+            .iter()
+            .filter(|file| file.subject().path != target || file.is_rename() || file.after().is_none());
+        proposal.warnings.extend(elsewhere.map(|file| format!("it {}", file.describe())));
+        if is_refactor || self.intent == Intent::TestGeneration {
+            proposal.warnings.extend(breakage(&proposal.change, &self.snapshot, is_refactor));
+        }
+        Ok(Proposal { is_risky: is_refactor, validation_steps: plan.validation_steps.clone(), ..proposal })
+    }
+
+    /// Holds a change to what its intent may do.
+    fn within_intent(&self, change: Change) -> Result<Change> {
+        let scope = &self.scope;
+        let allowed = |file: FileChange| match (self.intent, &file) {
+            (Intent::DocGeneration, FileChange::Edit { old, new }) if !file.is_rename() => {
+                Ok(FileChange::edit(old, &rewrite::docs_only(old, new)?))
+            }
+            (Intent::DocGeneration, _) => {
+                Err(Error::malformed(format!("The edit {}, and only documentation may change.", file.describe())))
+            }
+            (Intent::TestGeneration, _) => check::only_adds_tests(&file).map(|()| file),
+            (_, FileChange::Edit { old, new }) if old.path == scope.file.path && !file.is_rename() => {
+                check::keeps_tests(&file)?;
+                let instruction = self.task.instruction.as_deref();
+                let without_comment = instruction
+                    .and_then(|instruction| SeedComment::removed(instruction, &old.text, &scope.range, &new.text));
+                Ok(without_comment.map(|text| FileChange::edit(old, &text)).unwrap_or(file))
+            }
+            _ => check::keeps_tests(&file).map(|()| file),
+        };
+        Ok(Change::new(change.files.into_iter().map(allowed).collect::<Result<Vec<_>>>()?))
+    }
+}
+
+fn sound(change: Change) -> Result<Proposal> {
+    let warnings = check::soundness(&change)?;
+    let is_seeds = |name: &str| {
+        Path::new(name).iter().any(|part| part.eq_ignore_ascii_case(".seed") || part.eq_ignore_ascii_case(PROJECT_FILE))
+    };
+    let user_folder = crate::state::config_folder().ok();
+    let changes_seed = change
+        .paths()
+        .any(|file| is_seeds(file.name) || user_folder.as_ref().is_some_and(|folder| file.path.starts_with(folder)));
+    Ok(Proposal { change, warnings, changes_seed, ..Proposal::default() })
+}
+
+/// Warnings for what parses and may still break the code around it.
+fn breakage(change: &Change, before: &Snapshot, is_refactor: bool) -> Vec<String> {
+    const SHOWN: usize = 3;
+    let some_of = |items: Vec<String>| {
+        let more = if items.len() > SHOWN { format!(" and {} more", items.len() - SHOWN) } else { String::new() };
+        (!items.is_empty()).then(|| format!("{}{more}", items[..items.len().min(SHOWN)].join(", ")))
+    };
+    let after = before.with_change(change);
+    let mut warnings = Vec::new();
+    for (old, new) in change.files.iter().filter(|_| is_refactor).filter_map(|file| file.before().zip(file.after())) {
+        warnings.extend(check::interface_changes(old, new).iter().map(ToString::to_string));
+    }
+    if !warnings.is_empty() {
+        warnings.extend(
+            some_of(seed_context::broken_callers(before, &after, change))
+                .map(|places| format!("it breaks the caller at {places}")),
+        );
+    }
+    let names = seed_context::undefined_names(before, &after, change).iter().map(|name| format!("`{name}`")).collect();
+    warnings.extend(some_of(names).map(|names| format!("it uses {names}, which nothing defines")));
+    warnings
+}
+
+/// Checks a Seed response, a diff or a model's reply that the user pasted.
+pub fn check_pasted(text: &str, snapshot: &Snapshot) -> Result<Proposal> {
+    seed_protocol::limits::REPLY.check("The reply", text.len())?;
+    let json = serde_json::from_str::<serde_json::Value>(text.trim_start_matches('\u{feff}'))
+        .ok()
+        .filter(serde_json::Value::is_object);
+    let change = match json.as_ref().map(Answer::from_json).transpose()? {
+        Some(answer) => {
+            let plan = if let Answer::Success(response) = &answer { response.output.plan() } else { None };
+            plan.ok_or_else(|| Error::malformed("The response holds no edit."))
+                .and_then(|plan| Change::from_plan(plan, snapshot))
+        }
+        None => Reply::parse(text, Ending::Unknown).and_then(|reply| reply.to_change(snapshot, None)),
+    };
+    let advised = |error: Error| {
+        if error.is_malformed() { error.reword(|reason| format!("{reason} Ask for the edit again.")) } else { error }
+    };
+    let mut proposal = change.and_then(sound).map_err(advised)?;
+    proposal.warnings.extend(breakage(&proposal.change, snapshot, true));
+    Ok(proposal)
+}

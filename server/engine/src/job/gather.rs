@@ -1,0 +1,162 @@
+//! Builds the request: the scope first, then as much around it as the budget has room for.
+
+use std::path::Path;
+
+use seed_context::testing::TestPlan;
+use seed_context::{Budget, Graph, Related, estimate_tokens};
+use seed_edit::Files as _;
+use seed_protocol::{
+    ContextScope, Definition, DependencyGraph, Diagnostic, Error, ErrorCode, File, FilePath, Intent, LineRange,
+    NonEmpty, OutputFormat, Request, Result, Split, TestFile,
+};
+use seed_workspace::{Masked, git};
+
+use super::Job;
+use crate::Choice;
+
+/// The system prompt and a skill's own words, with room for the reason of a repair.
+const PROMPT_TOKENS: usize = 340;
+const MAX_DIAGNOSTICS: usize = 20;
+const MAX_DIAGNOSTIC_CHARS: usize = 600;
+
+impl Job {
+    pub(super) fn format(&self) -> OutputFormat {
+        self.task.output_format.unwrap_or(*self.skill.output_formats.first())
+    }
+
+    fn diagnostics(&self, files: &Masked) -> Vec<Diagnostic> {
+        let span = self.scope.span();
+        let is_in_scope = |diagnostic: &&Diagnostic| {
+            diagnostic.start.is_none_or(|start| start <= span.end() && diagnostic.end.unwrap_or(start) >= span.start())
+        };
+        let shown = |diagnostic: &Diagnostic| Diagnostic {
+            message: files.hide(&diagnostic.message).chars().take(MAX_DIAGNOSTIC_CHARS).collect(),
+            ..diagnostic.clone()
+        };
+        self.task.diagnostics.iter().filter(is_in_scope).take(MAX_DIAGNOSTICS).map(shown).collect()
+    }
+
+    /// The tokens that are left for code, once the words are counted.
+    pub(super) fn room(&self, choice: &Choice) -> usize {
+        let diagnostics = self
+            .task
+            .diagnostics
+            .iter()
+            .take(MAX_DIAGNOSTICS)
+            .map(|diagnostic| 30 + estimate_tokens(&diagnostic.message).min(MAX_DIAGNOSTIC_CHARS));
+        let words = estimate_tokens(self.task.instruction.as_deref().unwrap_or_default()) + diagnostics.sum::<usize>();
+        let style_example = if self.intent == Intent::DocGeneration { 170 } else { 0 };
+        let limit = choice.max_context_tokens();
+        limit.saturating_sub(words + (PROMPT_TOKENS + style_example).min(limit / 2))
+    }
+
+    pub(super) fn gather(&self, choice: &Choice, files: &Masked) -> Result<Request> {
+        let (scope, snapshot) = (&self.scope, &self.snapshot);
+        let mut budget = Budget(self.room(choice));
+        if !budget.take(estimate_tokens(scope.text())) {
+            return Err(self.overflow(choice));
+        }
+        let tests =
+            (self.intent == Intent::TestGeneration).then(|| TestPlan::for_scope(snapshot, scope, None)).transpose()?;
+        let (graph, uncommitted) = std::thread::scope(|threads| {
+            let uncommitted = threads.spawn(|| git::uncommitted(snapshot.root(), &scope.file));
+            (Graph::of(snapshot, scope), uncommitted.join().ok().flatten())
+        });
+        let sent = |path: &Path| {
+            let Some(file) = files.read(path)? else { return Ok(None) };
+            let language = file
+                .language
+                .map(|language| language.name.to_owned())
+                .or_else(|| Some(path.extension()?.to_str()?.to_owned()));
+            Ok(Some(File::new(FilePath::new(path)?, language, file.text.clone())))
+        };
+        let test_path = tests.as_ref().map(|tests| tests.file.as_path()).filter(|path| *path != scope.file.path);
+        let sent_files = std::iter::once(scope.file.path.as_path())
+            .chain(test_path)
+            .filter_map(|path| sent(path).transpose())
+            .collect::<Result<_>>()?;
+
+        let mut texts = budget
+            .fit(graph.definitions.iter().chain(&graph.callers), &|piece, text| files.hide_part(&piece.file, text))
+            .into_iter();
+        let mut fitted = |pieces: &[Related]| {
+            pieces.iter().zip(&mut texts).filter_map(|(piece, text)| definition(piece, text?)).collect()
+        };
+        let (definitions, callers) = (fitted(&graph.definitions), fitted(&graph.callers));
+        let git_diff = uncommitted
+            .map(|change| files.hide_change(&change).git_diff())
+            .filter(|diff| !diff.is_empty() && budget.take(estimate_tokens(diff) + 20));
+        let context = ContextScope {
+            file_paths: NonEmpty::one(FilePath::new(&scope.file.path)?),
+            line_ranges: self
+                .is_ranged()
+                .then(|| LineRange { span: scope.span(), file_path: None })
+                .into_iter()
+                .collect(),
+            dependency_graph: DependencyGraph {
+                imported_modules: graph.imported_modules.iter().map(|module| files.hide(module)).collect(),
+                called_functions: graph.called_functions,
+                definitions,
+                callers,
+            },
+            files: sent_files,
+            test_file: tests
+                .map(|tests| {
+                    Ok::<_, Error>(TestFile { file_path: FilePath::new(&tests.file)?, framework: tests.framework })
+                })
+                .transpose()?,
+            git_diff,
+            diagnostics: self.diagnostics(files),
+        };
+        Ok(Request {
+            target_function: scope.name.clone(),
+            output_format: Some(self.format()),
+            instruction: self.task.instruction.as_deref().map(|words| files.hide(words)),
+            skill: Some(self.skill.name.clone()),
+            output_schema: (self.format() == OutputFormat::JsonSchema).then(|| self.skill.schema.clone()),
+            language: self.settings.language.clone(),
+            workspace_root: FilePath::new(snapshot.root()).ok(),
+            request_id: Some(uuid::Uuid::new_v4().to_string()),
+            ..Request::new(self.intent, context)
+        })
+    }
+
+    /// How many requests the job starts with.
+    pub fn request_count(&self) -> usize {
+        let choice = &self.route[0];
+        let fits = estimate_tokens(self.scope.text()) <= self.room(choice);
+        if fits { 1 } else { self.overflow(choice).recovery_suggestion.suggested_splits.len() }
+    }
+
+    fn is_ranged(&self) -> bool {
+        self.task.selection != seed_context::Selection::WholeFile
+    }
+
+    fn overflow(&self, choice: &Choice) -> Error {
+        let (scope, limit) = (&self.scope, choice.max_context_tokens());
+        let needed = estimate_tokens(scope.text()) + limit - self.room(choice);
+        let message = format!(
+            "{} needs about {needed} tokens, and the limit is {limit}. Select less, or raise `max_context_tokens`.",
+            scope.label()
+        );
+        let mut error = Error::new(ErrorCode::ContextOverflow, message);
+        // A part that fills the budget would leave no room for what it uses.
+        let parts = [self.room(choice) * 2 / 3, self.room(choice)]
+            .into_iter()
+            .find_map(|tokens| seed_context::split(scope, tokens));
+        let split = |part: &seed_context::Scope| {
+            Some(Split {
+                file_paths: NonEmpty::one(FilePath::new(&scope.file.path).ok()?),
+                line_ranges: vec![LineRange { span: part.span(), file_path: None }],
+            })
+        };
+        error.recovery_suggestion.split_into_subtasks = Some(parts.is_some());
+        error.recovery_suggestion.suggested_splits = parts.iter().flatten().filter_map(split).collect();
+        error
+    }
+}
+
+fn definition(piece: &Related, text: String) -> Option<Definition> {
+    let span = piece.file.lines().span_of(&piece.range);
+    Some(Definition { name: piece.name.clone(), file_path: FilePath::new(&piece.file.path).ok()?, span, text })
+}

@@ -1,0 +1,150 @@
+//! A scope that is too large is split between definitions, and its parts' outcomes are joined into one.
+
+use std::sync::Arc;
+
+use futures_util::{StreamExt as _, TryStreamExt as _};
+use seed_context::{Scope, Selection, estimate_tokens};
+use seed_edit::Files as _;
+use seed_protocol::{Error, Intent, Result};
+
+use super::{Attempt, Job};
+use crate::{Finished, Outcome, carry};
+
+impl Job {
+    /// A suggestion is only advice: it is followed where it makes smaller parts that cover the scope's code once.
+    pub(super) fn parts(&self, overflow: &Error) -> Option<Vec<Self>> {
+        let (scope, lines) = (&self.scope, self.scope.file.lines());
+        let ranges = overflow.recovery_suggestion.suggested_splits.iter().flat_map(|split| &split.line_ranges);
+        let mut suggested: Vec<Scope> = ranges
+            .filter_map(|range| Scope::find(&scope.file, &Selection::Lines(range.span), Intent::CodeRefactor).ok())
+            .collect();
+        suggested.sort_by_key(|part| part.range.start);
+        let is_inside = |part: &Scope| {
+            scope.range.start <= part.range.start && part.range.end <= scope.range.end && part.range != scope.range
+        };
+        let mut gaps = std::iter::once(scope.range.start)
+            .chain(suggested.iter().map(|part| part.range.end))
+            .zip(suggested.iter().map(|part| part.range.start).chain([scope.range.end]));
+        let holds_no_function = |(start, end): (usize, usize)| {
+            let inside = |found: &(Vec<&str>, seed_grammars::Definition<'_>)| {
+                start <= found.1.range.start && found.1.range.end <= end
+            };
+            start <= end
+                && (lines.slice(lines.covering(&(start..end))).trim().is_empty()
+                    || start == end
+                    || scope
+                        .file
+                        .parsed()
+                        .is_some_and(|parsed| !parsed.definitions_in(&(start..end)).iter().any(inside)))
+        };
+        let is_usable = !suggested.is_empty() && suggested.iter().all(is_inside) && gaps.all(holds_no_function);
+        let size = estimate_tokens(scope.text());
+        let own = || [size * 2 / 3, size - 1].into_iter().find_map(|tokens| seed_context::split(scope, tokens));
+        let has_advice = overflow.recovery_suggestion.split_into_subtasks != Some(false);
+        let mut scopes = if is_usable { suggested } else { own().filter(|_| has_advice)? };
+        if matches!(self.intent, Intent::DocGeneration | Intent::TestGeneration) {
+            scopes.retain(|part| {
+                part.file.parsed().is_none_or(|parsed| {
+                    parsed.definitions_in(&part.range).iter().any(|(_, found)| found.range.start >= part.range.start)
+                })
+            });
+        }
+        let part = |scope: Scope| {
+            let task = super::Task { selection: Selection::Lines(scope.span()), ..self.task.clone() };
+            Self { scope, task, ..self.clone() }
+        };
+        Some(scopes.into_iter().map(part).collect::<Vec<_>>()).filter(|parts| !parts.is_empty())
+    }
+
+    /// If one part fails, they all do.
+    pub(super) async fn run_parts(&self, parts: Vec<Self>, attempt: Attempt<'_>) -> Result<Finished> {
+        let mut joined: Option<Finished> = None;
+        if self.intent == Intent::TestGeneration {
+            // They all add to one file, so each sees what those before it wrote.
+            for mut part in parts {
+                if let Some(Outcome::Change(so_far)) = joined.as_ref().map(|finished| &finished.outcome) {
+                    part.snapshot = Arc::new(self.snapshot.with_change(&so_far.change));
+                    part.scope.file = part.snapshot.read(&part.scope.file.path)?.unwrap_or(part.scope.file);
+                }
+                joined = Some(self.join(joined, part.run_with(attempt).await?, &part)?);
+            }
+        } else {
+            let runs: Vec<_> = parts.iter().map(|part| part.run_with(attempt)).collect();
+            let outcomes: Vec<_> =
+                futures_util::stream::iter(runs).buffered(attempt.choice.config.concurrency()).try_collect().await?;
+            for (part, finished) in parts.iter().zip(outcomes) {
+                joined = Some(self.join(joined, finished, part)?);
+            }
+        }
+        joined.ok_or_else(|| Error::refused("The scope has no parts to work on. Select some code."))
+    }
+
+    fn join(&self, so_far: Option<Finished>, mut next: Finished, part: &Self) -> Result<Finished> {
+        if let Outcome::Report(text) = &mut next.outcome {
+            *text = format!("## {}\n\n{text}", part.scope.label());
+        }
+        let Some(mut so_far) = so_far else { return Ok(next) };
+        so_far.join(next, &self.snapshot)?;
+        Ok(so_far)
+    }
+}
+
+impl Finished {
+    /// Adds another outcome of the same action. `snapshot` is what this one was made from. A failure changes nothing.
+    pub fn join(&mut self, next: Self, snapshot: &seed_workspace::Snapshot) -> Result<()> {
+        match (&mut self.outcome, next.outcome) {
+            (Outcome::Change(first), Outcome::Change(mut second)) => {
+                if second.change.paths().any(|file| first.change.paths().any(|other| other.path == file.path)) {
+                    let clash =
+                        |_| Error::refused("Two parts of the work change the same lines. Run it on less at a time.");
+                    second.change = carry(&second.change, &snapshot.with_change(&first.change)).map_err(clash)?;
+                }
+                first.change = std::mem::take(&mut first.change).then(second.change);
+                first.changes_seed |= second.changes_seed;
+                first.is_risky |= second.is_risky;
+                unite(&mut first.warnings, second.warnings);
+                unite(&mut first.validation_steps, second.validation_steps);
+                first
+                    .shell_commands
+                    .iter_mut()
+                    .zip(second.shell_commands)
+                    .for_each(|(first, second)| unite(first, second));
+            }
+            (Outcome::Report(first), Outcome::Report(second)) => *first = format!("{}\n\n{second}", first.trim_end()),
+            (Outcome::Commands(first), Outcome::Commands(second)) => unite(first, second),
+            (Outcome::Data(first), Outcome::Data(second)) => add_up(&mut first.data, second.data),
+            _ => {
+                return Err(Error::refused(
+                    "The backend answered parts of the work in different formats. Run it on less at a time.",
+                ));
+            }
+        }
+        if !self.maker.contains(&next.maker) {
+            self.maker = format!("{} and {}", self.maker, next.maker);
+        }
+        self.summary.take_if(|summary| Some(&*summary) != next.summary.as_ref());
+        Ok(())
+    }
+}
+
+fn unite(first: &mut Vec<String>, mut second: Vec<String>) {
+    second.retain(|item| !first.contains(item));
+    first.extend(second);
+}
+
+/// Lists are joined and counts are summed, which is what findings need.
+fn add_up(total: &mut serde_json::Value, part: serde_json::Value) {
+    use serde_json::Value;
+    match (total, part) {
+        (Value::Array(total), Value::Array(part)) => total.extend(part),
+        (Value::Object(total), Value::Object(part)) => {
+            part.into_iter().for_each(|(key, value)| add_up(total.entry(key).or_insert(Value::Null), value))
+        }
+        (total @ Value::Null, part) => *total = part,
+        (total, part) => {
+            if let Some((a, b)) = total.as_u64().zip(part.as_u64()) {
+                *total = a.saturating_add(b).into();
+            }
+        }
+    }
+}

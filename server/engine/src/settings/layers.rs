@@ -1,0 +1,168 @@
+//! Puts the layers of settings together. Later ones win.
+
+use std::path::{Path, PathBuf};
+
+use seed_protocol::{Error, Result};
+use seed_skills::Skill;
+use serde_json::{Map, Value, json};
+
+use super::read::Layer;
+use super::trust::{self, Trust};
+use super::{Mode, Settings};
+use crate::Choice;
+
+pub const PROJECT_FILE: &str = "seed-config.yaml";
+
+/// The keys that choose an endpoint, read a key, spend money or run a command.
+const NEEDS_TRUST: [&str; 12] = [
+    "model_provider",
+    "model",
+    "backends",
+    "routes",
+    "fallback",
+    "max_repairs",
+    "run_commands",
+    "allowed_commands",
+    "test_command",
+    "test_timeout_seconds",
+    "sandbox",
+    "mcp_servers",
+];
+
+/// The layers that do not depend on the project.
+#[derive(Debug, Clone, Default)]
+pub struct Sources {
+    /// `initializationOptions`, and then the `seed` section.
+    pub editor: [Value; 2],
+    pub config_file: Option<PathBuf>,
+    pub flags: Value,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Loaded {
+    pub settings: Settings,
+    /// What the user should be told once.
+    pub notes: Vec<String>,
+    pub trust: Trust,
+    /// What the project's file sets that needs trust.
+    pub guarded: Map<String, Value>,
+    /// What the settings would be if the project were trusted, while the user has not decided.
+    if_trusted: Option<Settings>,
+    meant_provider: Option<(String, String)>,
+}
+
+pub fn user_file() -> Result<PathBuf> {
+    Ok(crate::state::config_folder()?.join("config.yaml"))
+}
+
+/// Maps merge key by key, and null sets nothing.
+pub(super) fn merge(base: &mut Value, over: Value) {
+    match (base, over) {
+        (_, Value::Null) => {}
+        (Value::Object(base), Value::Object(over)) => {
+            over.into_iter().for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value))
+        }
+        (base, over) => *base = over,
+    }
+}
+
+fn combine<'l>(layers: impl Iterator<Item = &'l Map<String, Value>>) -> Settings {
+    let mut merged = json!({});
+    let mut excluded = Vec::new();
+    for layer in layers {
+        // One provider's model means nothing to another.
+        if layer
+            .get("model_provider")
+            .is_some_and(|provider| merged.get("model_provider").is_some_and(|earlier| earlier != provider))
+        {
+            merged["model"] = Value::Null;
+        }
+        excluded.extend(
+            layer
+                .get("exclude")
+                .into_iter()
+                .flat_map(|globs| globs.as_array().cloned().unwrap_or_else(|| vec![globs.clone()])),
+        );
+        merge(&mut merged, Value::Object(layer.clone()));
+    }
+    merged["exclude"] = excluded.into();
+    serde_json::from_value(merged).unwrap_or_default()
+}
+
+impl Sources {
+    pub fn load(&self, root: &Path) -> Result<Loaded> {
+        let user = user_file().map_or(Ok(None), |file| Layer::of_file(&file))?.unwrap_or_default();
+        let project = Layer::of_file(&root.join(PROJECT_FILE))?.unwrap_or_default();
+        let mut later = self
+            .editor
+            .iter()
+            .map(|value| Layer::of_json(value, "the editor's settings"))
+            .collect::<Result<Vec<_>>>()?;
+        if let Some(file) = &self.config_file {
+            later.push(
+                Layer::of_file(file)?
+                    .ok_or_else(|| Error::usage(format!("{} does not exist. Check --config.", file.display())))?,
+            );
+        }
+        later.push(Layer::of_json(&self.flags, "the flags")?);
+        let with_project = |project: &Map<String, Value>| {
+            combine([&user.values, project].into_iter().chain(later.iter().map(|layer| &layer.values)))
+        };
+
+        let (guarded, mut open): (Map<_, _>, Map<_, _>) =
+            project.values.clone().into_iter().partition(|(key, _)| NEEDS_TRUST.contains(&key.as_str()));
+        let trust = trust::of(root, &guarded)?;
+        let all = || [&user, &project].into_iter().chain(&later);
+        let mut notes: Vec<String> = all().flat_map(|layer| layer.notes.clone()).collect();
+        notes.dedup();
+        let meant_provider = all()
+            .rev()
+            .take_while(|layer| !layer.values.contains_key("model_provider"))
+            .find_map(|layer| layer.meant_provider.clone());
+        let mode_in = |values: &Map<String, Value>| {
+            values.get("mode").and_then(|mode| serde_json::from_value::<Mode>(mode.clone()).ok())
+        };
+        if mode_in(&open) < Some(mode_in(&user.values).unwrap_or_default()) {
+            open.remove("mode");
+        }
+        let is_undecided = trust == Trust::Undecided && !guarded.is_empty();
+        if is_undecided {
+            let keys = guarded.keys().cloned().collect::<Vec<_>>().join(", ");
+            notes.push(format!(
+                "{PROJECT_FILE} sets {keys}, skipped until you run `seed trust` or `seed trust --deny`."
+            ));
+        }
+        Ok(Loaded {
+            settings: with_project(if trust == Trust::Trusted { &project.values } else { &open }),
+            if_trusted: is_undecided.then(|| with_project(&project.values)),
+            notes,
+            trust,
+            guarded,
+            meant_provider,
+        })
+    }
+}
+
+impl Loaded {
+    /// The backends for a skill. It refuses where the settings may have meant the code to go somewhere else.
+    pub fn route(&self, skill: &Skill) -> Result<Vec<Choice>> {
+        if let Some((_, note)) = self.meant_provider.as_ref().filter(|(name, _)| name != self.settings.provider()) {
+            return Err(Error::usage(format!("Nothing was sent. {note}")));
+        }
+        let places = |settings: &Settings| {
+            let route = settings.route(skill).ok()?;
+            Some(
+                route
+                    .into_iter()
+                    .map(|choice| (choice.name, choice.config.kind, choice.config.url))
+                    .collect::<Vec<_>>(),
+            )
+        };
+        if self.if_trusted.as_ref().is_some_and(|trusted| places(trusted) != places(&self.settings)) {
+            return Err(Error::usage(format!(
+                "{PROJECT_FILE} chooses another backend, so nothing was sent. Run `seed trust` to use it, or `seed trust --deny` to use yours."
+            )));
+        }
+        self.settings.route(skill)
+    }
+}

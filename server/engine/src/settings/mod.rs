@@ -1,0 +1,153 @@
+//! The settings, which have the same keys in every place that can set them.
+
+mod layers;
+mod presets;
+mod read;
+pub mod trust;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+pub use seed_backends::{BackendConfig, BackendKind};
+use seed_protocol::{Error, Result};
+use seed_skills::Skill;
+use serde::{Deserialize, Serialize};
+
+pub use self::layers::{Loaded, PROJECT_FILE, Sources, user_file};
+pub use self::presets::{PRESETS, Preset};
+pub use self::read::check_file;
+use crate::Choice;
+
+pub const BUILT_IN_ENGINE: &str = "rules";
+
+/// Every key is optional. A project's file sets those marked † only once the user trusts the project.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Settings {
+    /// † A preset, or a key of `backends`. The default is `rules`, the built-in engine.
+    pub model_provider: Option<String>,
+    /// † The model of `model_provider`. The default is the backend's own.
+    pub model: Option<String>,
+    /// † Backends by name. One with a preset's name adjusts that preset.
+    pub backends: Option<BTreeMap<String, Option<BackendConfig>>>,
+    /// † A backend by skill or by intent.
+    pub routes: Option<BTreeMap<String, String>>,
+    /// † Backends to try, in order, when one is unavailable.
+    pub fallback: Option<Names>,
+    /// The most tokens that a model is shown. The default is the backend's own, or else 8192.
+    pub max_context_tokens: Option<std::num::NonZeroUsize>,
+    /// How long a backend may say nothing. The default is 300.
+    pub timeout_seconds: Option<Seconds>,
+    /// † How often a malformed reply is asked for again. The default is 2.
+    pub max_repairs: Option<u8>,
+    /// When an edit lands by itself. The default is `checked`, and an untrusted project can only make it stricter.
+    pub mode: Option<Mode>,
+    /// The skills or intents to list in the menu. The default is all.
+    pub actions: Option<Names>,
+    /// The language of reports and findings. The default is the instruction's, or else English.
+    pub language: Option<String>,
+    /// Files that are never read or sent, written as in `.gitignore`. The layers add up.
+    pub exclude: Option<Names>,
+    /// Also record a git stash entry before each change. It is off, since that changes what `git stash pop` restores.
+    pub git_stash: Option<bool>,
+}
+
+/// From the most lenient to the strictest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    /// An edit lands unless it carries a warning.
+    Auto,
+    /// As `auto`, but an untested refactor from a model waits too.
+    #[default]
+    Checked,
+    /// Every edit waits as a proposal.
+    Confirm,
+    /// As `confirm`, and the request waits before it is sent.
+    Guided,
+}
+
+/// A list, or one name alone.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a list of names")]
+pub enum Names {
+    List(Vec<String>),
+    One(String),
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+#[schemars(inline, extend("exclusiveMinimum" = 0))]
+pub struct Seconds(f64);
+
+impl TryFrom<f64> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
+        if seconds > 0.0 && seconds <= 1e7 { Ok(Self(seconds)) } else { Err("expected a number of seconds above 0") }
+    }
+}
+
+fn listed(names: Option<&Names>) -> &[String] {
+    match names {
+        Some(Names::List(names)) => names,
+        Some(Names::One(name)) => std::slice::from_ref(name),
+        None => &[],
+    }
+}
+
+impl Settings {
+    pub fn provider(&self) -> &str {
+        self.model_provider.as_deref().unwrap_or(BUILT_IN_ENGINE)
+    }
+
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs_f64(self.timeout_seconds.map_or(300.0, |seconds| seconds.0))
+    }
+
+    pub fn excluded(&self) -> &[String] {
+        listed(self.exclude.as_ref())
+    }
+
+    pub fn lists(&self, skill: &Skill) -> bool {
+        let is_named =
+            |name: &String| *name == skill.name || skill.intent_types.iter().any(|intent| intent.name() == name);
+        self.actions.is_none() || listed(self.actions.as_ref()).iter().any(is_named)
+    }
+
+    /// Whether a skill would go to the built-in engine, which cannot do it.
+    pub fn needs_model(&self, skill: &Skill, _: Option<&seed_grammars::Language>) -> bool {
+        self.route(skill).is_ok_and(|route| route[0].name == BUILT_IN_ENGINE)
+    }
+
+    /// The backend for a skill, and then its fallbacks.
+    pub fn route(&self, skill: &Skill) -> Result<Vec<Choice>> {
+        let routed = self
+            .routes
+            .as_ref()
+            .and_then(|routes| routes.get(&skill.name).or_else(|| routes.get(skill.intent_types.first().name())));
+        let first = routed.map_or(self.provider(), String::as_str);
+        let fallbacks = listed(self.fallback.as_ref()).iter().map(String::as_str).filter(|name| *name != first);
+        std::iter::once(first).chain(fallbacks).map(|name| self.choose(name)).collect()
+    }
+
+    /// A backend's preset, with the user's adjustments over it.
+    pub fn choose(&self, name: &str) -> Result<Choice> {
+        let own =
+            self.backends.as_ref().and_then(|backends| backends.get(name)).map(|own| own.clone().unwrap_or_default());
+        let preset = PRESETS.iter().find(|preset| preset.name == name).map(Preset::config);
+        if own.is_none() && preset.is_none() {
+            let mut known: Vec<&str> = self.backends.iter().flatten().map(|(name, _)| name.as_str()).collect();
+            known.extend(PRESETS.iter().map(|preset| preset.name));
+            let advice = read::nearest(name, known.iter().copied())
+                .map_or_else(|| format!("Use one of {}.", known.join(", ")), |near| format!("Did you mean `{near}`?"));
+            return Err(Error::usage(format!("There is no backend `{name}`. {advice}")));
+        }
+        let mut merged = serde_json::json!(preset.unwrap_or_default());
+        layers::merge(&mut merged, serde_json::json!(own));
+        let mut config: BackendConfig = serde_json::from_value(merged).unwrap_or_default();
+        config.model = self.model.clone().filter(|_| name == self.provider()).or(config.model);
+        config.max_context_tokens = self.max_context_tokens.or(config.max_context_tokens);
+        Ok(Choice { name: name.to_owned(), config })
+    }
+}

@@ -1,0 +1,134 @@
+//! The editor's open buffers.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use ropey::Rope;
+use seed_edit::text_edits;
+use seed_grammars::Language;
+use seed_workspace::{Document, find_root, resolve_links};
+use tower_lsp_server::gen_lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
+
+use crate::{position, uri};
+
+#[derive(Clone)]
+pub(crate) struct Buffer {
+    /// As the editor spells it, which is how it must be sent back.
+    pub(crate) uri: Uri,
+    pub(crate) version: i32,
+    pub(crate) document: Document,
+    /// The path before links are followed. A buffer that is no file has one made up.
+    pub(crate) written_path: PathBuf,
+    pub(crate) is_untitled: bool,
+}
+
+/// Keyed by path, with links followed, so that two spellings of one file are one buffer.
+#[derive(Default)]
+pub(crate) struct Buffers {
+    pub(crate) by_path: HashMap<PathBuf, Buffer>,
+    paths: HashMap<String, PathBuf>,
+    pub(crate) folders: Vec<PathBuf>,
+    /// While an edit is on its way, every text that a buffer passes through.
+    pub(crate) trail: Option<Vec<(PathBuf, Rope)>>,
+}
+
+const MAX_TRAIL: usize = 5000;
+
+/// Told of each edit: the bytes that it replaced, and how many took their place.
+type OnEdit<'a> = &'a mut dyn FnMut(&Path, &Range<usize>, usize);
+
+impl Buffers {
+    pub(crate) fn path_of(&self, uri: &Uri) -> Option<PathBuf> {
+        self.paths.get(&uri.to_string()).cloned().or_else(|| uri::to_path(uri).map(|path| resolve_links(&path)))
+    }
+
+    pub(crate) fn find(&self, uri: &Uri) -> Option<(&PathBuf, &Buffer)> {
+        self.by_path.get_key_value(&self.path_of(uri)?)
+    }
+
+    pub(crate) fn default_folder(&self) -> PathBuf {
+        self.folders.first().cloned().or_else(|| std::env::current_dir().ok()).unwrap_or_default()
+    }
+
+    pub(crate) fn root_of(&self, written_path: &Path) -> PathBuf {
+        let folder = written_path.parent().unwrap_or(written_path);
+        let around =
+            self.folders.iter().filter(|other| folder.starts_with(other)).max_by_key(|other| other.as_os_str().len());
+        find_root(folder, around.map_or(folder, PathBuf::as_path))
+    }
+
+    pub(crate) fn documents(&self) -> HashMap<PathBuf, Document> {
+        self.by_path.iter().map(|(path, buffer)| (path.clone(), buffer.document.clone())).collect()
+    }
+
+    /// A buffer that is already open takes the new text.
+    pub(crate) fn open(&mut self, item: TextDocumentItem, on_edit: OnEdit<'_>) -> PathBuf {
+        let by_id = serde_json::json!(item.language_id).as_str().and_then(Language::for_id);
+        let real = uri::to_path(&item.uri);
+        let written_path = real.clone().unwrap_or_else(|| {
+            let words: Vec<_> = seed_edit::words::words(&item.uri.to_string()).skip(1).map(String::from).collect();
+            let name = if words.is_empty() { "untitled".into() } else { words.join("-") };
+            self.default_folder()
+                .join(format!("{name} (unsaved).{}", by_id.map_or("txt", |language| language.extensions[0])))
+        });
+        let path = resolve_links(&written_path);
+        let language = Language::for_path(&path).or(by_id);
+        let document = match self.by_path.remove(&path).filter(|earlier| earlier.document.language() == language) {
+            Some(Buffer { mut document, .. }) => {
+                replace_all(&mut document, &item.text, &mut |range, added| on_edit(&path, range, added));
+                document
+            }
+            None => Document::new(&item.text, language),
+        };
+        self.paths.insert(item.uri.to_string(), path.clone());
+        self.trail.iter_mut().for_each(|trail| trail.push((path.clone(), document.rope().clone())));
+        self.by_path.insert(
+            path.clone(),
+            Buffer { uri: item.uri, version: item.version, document, written_path, is_untitled: real.is_none() },
+        );
+        path
+    }
+
+    pub(crate) fn change(
+        &mut self,
+        uri: &Uri,
+        version: i32,
+        changes: Vec<TextDocumentContentChangeEvent>,
+        on_edit: OnEdit<'_>,
+    ) -> Option<PathBuf> {
+        let path = self.path_of(uri)?;
+        let buffer = self.by_path.get_mut(&path)?;
+        buffer.version = version;
+        for change in changes {
+            match change {
+                TextDocumentContentChangeEvent::TextDocumentContentChangePartial(change) => {
+                    let range = position::offsets(buffer.document.rope(), change.range);
+                    on_edit(&path, &range, change.text.len());
+                    buffer.document.edit(range, &change.text);
+                }
+                TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument(change) => {
+                    replace_all(&mut buffer.document, &change.text, &mut |range, added| on_edit(&path, range, added));
+                }
+            }
+            if let Some(trail) = self.trail.as_mut().filter(|trail| trail.len() < MAX_TRAIL) {
+                trail.push((path.clone(), buffer.document.rope().clone()));
+            }
+        }
+        Some(path)
+    }
+
+    pub(crate) fn close(&mut self, uri: &Uri) -> Option<(PathBuf, Buffer)> {
+        let path = self.path_of(uri)?;
+        self.paths.remove(&uri.to_string());
+        self.by_path.remove_entry(&path)
+    }
+}
+
+/// As small edits, so that the tree and whatever marks a place in the text can follow.
+fn replace_all(document: &mut Document, text: &str, on_edit: &mut dyn FnMut(&Range<usize>, usize)) {
+    for edit in text_edits(&document.rope().to_string(), text).into_iter().rev() {
+        on_edit(&edit.range, edit.text.len());
+        document.edit(edit.range, &edit.text);
+    }
+}

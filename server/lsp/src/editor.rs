@@ -1,0 +1,59 @@
+//! What this editor can do, reduced once to plain flags.
+
+use serde_json::{Value, json};
+use tower_lsp_server::gen_lsp_types::{InitializeParams, Range};
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Editor {
+    pub(crate) versions_edits: bool,
+    pub(crate) creates_files: bool,
+    pub(crate) renames_files: bool,
+    pub(crate) deletes_files: bool,
+    pub(crate) shows_progress: bool,
+    pub(crate) has_configuration: bool,
+    pub(crate) takes_action_literals: bool,
+    /// Neovim's empty buffer has one line, which must be replaced or it stays.
+    pub(crate) new_buffer_has_a_line: bool,
+    /// Emacs holds a CRLF file with LF endings, and would save a CRLF that we send as CR CR LF.
+    pub(crate) hides_carriage_returns: bool,
+    /// With no selection, Eglot sends the expression at the cursor.
+    widens_cursor: bool,
+}
+
+impl Editor {
+    pub(crate) fn of(params: &InitializeParams) -> Self {
+        let capabilities = json!(params.capabilities);
+        let at = |pointer: &str| capabilities.pointer(pointer).unwrap_or(&Value::Null);
+        let name = params.client_info.as_ref().map_or("", |info| info.name.as_str());
+        // Neovim does not say that it takes `documentChanges`, and does.
+        let versions_edits = at("/workspace/workspaceEdit/documentChanges") == true || name == "Neovim";
+        let does = |operation: &str| {
+            versions_edits
+                && at("/workspace/workspaceEdit/resourceOperations")
+                    .as_array()
+                    .is_some_and(|all| all.contains(&operation.into()))
+        };
+        Self {
+            versions_edits,
+            creates_files: does("create"),
+            renames_files: does("rename"),
+            deletes_files: does("delete"),
+            shows_progress: at("/window/workDoneProgress") == true,
+            has_configuration: at("/workspace/configuration") == true,
+            takes_action_literals: at("/textDocument/codeAction/codeActionLiteralSupport").is_object(),
+            new_buffer_has_a_line: name == "Neovim",
+            hides_carriage_returns: name == "Eglot",
+            widens_cursor: name == "Eglot",
+        }
+    }
+
+    /// Helix's cursor is one character wide, and a line break is one too.
+    pub(crate) fn selection(self, rope: &ropey::Rope, range: Range) -> std::ops::Range<usize> {
+        let bytes = crate::position::offsets(rope, range);
+        let selected = rope.byte_slice(bytes.clone());
+        let is_cursor = selected.len_chars() <= 1
+            || selected == "\r\n"
+            || (self.widens_cursor && range.start.line == range.end.line);
+        if is_cursor { bytes.start..bytes.start } else { bytes }
+    }
+}

@@ -1,0 +1,188 @@
+//! The jobs of this session, each with the place in the text that it is about.
+
+pub(crate) mod review;
+pub(crate) mod run;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ropey::Rope;
+use seed_engine::history::Record;
+use seed_engine::{Job, Proposal, Task};
+use seed_protocol::{Error, Result};
+use serde_json::json;
+use tokio::task::AbortHandle;
+use tower_lsp_server::gen_lsp_types::Diagnostic;
+
+use crate::position;
+use crate::session::Session;
+
+/// Tells our own marks from problems that could be fixed.
+pub(crate) const MARK_CODE: &str = "seed-job";
+/// Older jobs that are not running are forgotten. Their undo records stay on disk.
+const MAX_JOBS: usize = 50;
+
+pub(crate) struct Entry {
+    pub(crate) id: u64,
+    pub(crate) title: String,
+    pub(crate) root: PathBuf,
+    /// What a retry runs again. A pasted edit has none.
+    pub(crate) task: Option<Task>,
+    /// The scope first, and then any other place that its edit landed. They move with the text.
+    pub(crate) places: Vec<(PathBuf, Range<usize>)>,
+    /// The diffs and previews that were written for it.
+    pub(crate) views: Vec<PathBuf>,
+    pub(crate) stage: Stage,
+}
+
+pub(crate) enum Stage {
+    Running(Option<AbortHandle>),
+    /// In guided mode, before anything is sent.
+    Preview(Box<Job>),
+    Proposed(Ready),
+    Landing,
+    Applied(Arc<Landed>),
+    Ended,
+}
+
+#[derive(Clone)]
+pub(crate) struct Ready {
+    pub(crate) proposal: Arc<Proposal>,
+    pub(crate) maker: String,
+    /// The text changed under it, so it can be read but not applied.
+    pub(crate) has_conflict: bool,
+}
+
+pub(crate) struct Landed {
+    pub(crate) record: Record,
+    pub(crate) review: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Jobs {
+    /// Oldest first.
+    entries: Vec<Entry>,
+    last_id: u64,
+}
+
+impl Jobs {
+    pub(crate) fn add(&mut self, root: PathBuf, task: Option<Task>, place: (PathBuf, Range<usize>)) -> u64 {
+        self.last_id += 1;
+        if self.entries.len() >= MAX_JOBS {
+            let oldest = |is: fn(&Stage) -> bool| self.entries.iter().position(|entry| is(&entry.stage));
+            let spare = oldest(|stage| matches!(stage, Stage::Ended))
+                .or_else(|| oldest(|stage| matches!(stage, Stage::Applied(_))));
+            spare.map(|index| self.entries.remove(index));
+        }
+        let (title, places) = ("the job".into(), vec![place]);
+        self.entries.push(Entry {
+            id: self.last_id,
+            title,
+            root,
+            task,
+            places,
+            views: Vec::new(),
+            stage: Stage::Running(None),
+        });
+        self.last_id
+    }
+
+    pub(crate) fn get(&mut self, id: u64) -> Option<&mut Entry> {
+        self.entries.iter_mut().find(|entry| entry.id == id)
+    }
+
+    /// The job with this id, or else the latest, if it is at a stage that `fits`. `lacking` names that stage.
+    pub(crate) fn pick(&mut self, id: Option<u64>, lacking: &str, fits: impl Fn(&Entry) -> bool) -> Result<&mut Entry> {
+        let found = self.entries.iter_mut().rfind(|entry| id.is_none_or(|id| id == entry.id) && fits(entry));
+        found.ok_or_else(|| Error::usage(format!("There is no {lacking}. Pick an action from the menu.")))
+    }
+
+    /// Newest first.
+    pub(crate) fn at<'a>(&'a self, path: &'a Path, selected: &'a Range<usize>) -> impl Iterator<Item = &'a Entry> {
+        let touches = move |(other, range): &(PathBuf, Range<usize>)| {
+            other == path && range.start <= selected.end && selected.start < range.end.max(range.start + 1)
+        };
+        self.entries
+            .iter()
+            .rev()
+            .filter(move |entry| entry.places.iter().any(touches) || entry.views.iter().any(|view| view == path))
+    }
+
+    pub(crate) fn has_view(&self, path: &Path) -> bool {
+        self.entries.iter().any(|entry| entry.views.iter().any(|view| view == path))
+    }
+
+    pub(crate) fn running(&self) -> usize {
+        self.entries.iter().filter(|entry| matches!(entry.stage, Stage::Running(_))).count()
+    }
+
+    pub(crate) fn follow(&mut self, path: &Path, replaced: &Range<usize>, added: usize) {
+        let places = self.entries.iter_mut().flat_map(|entry| &mut entry.places);
+        places
+            .filter(|(other, _)| other.as_os_str() == path.as_os_str())
+            .for_each(|(_, range)| position::follow(range, replaced, added));
+    }
+
+    pub(crate) fn abort_all(&mut self) {
+        for entry in &self.entries {
+            if let Stage::Running(Some(task)) = &entry.stage {
+                task.abort();
+            }
+        }
+    }
+
+    /// A diagnostic on the scope of each job that is running or waiting.
+    pub(crate) fn marks(&self, path: &Path, rope: &Rope) -> Vec<Diagnostic> {
+        const WARNING: u8 = 2;
+        const INFORMATION: u8 = 3;
+        let mark = |entry: &Entry| {
+            let title = &entry.title;
+            let (severity, message) = match &entry.stage {
+                Stage::Running(_) => (INFORMATION, format!("Running {title}…")),
+                Stage::Preview(_) => (INFORMATION, format!("{title} is ready to send. See the code actions.")),
+                Stage::Proposed(ready) if ready.has_conflict => {
+                    (WARNING, format!("{title} no longer fits the text. Retry or discard it."))
+                }
+                Stage::Proposed(ready) => match ready.proposal.concerns() {
+                    Some(concerns) => (WARNING, format!("{title} is ready, but {concerns}. See the code actions.")),
+                    None => {
+                        (INFORMATION, format!("{title} is ready ({}). See the code actions.", ready.proposal.checks()))
+                    }
+                },
+                _ => return None,
+            };
+            let (_, range) = entry.places.first().filter(|(other, _)| other == path)?;
+            serde_json::from_value(json!({"range": marked(rope, range), "severity": severity, "source": "seed", "code": MARK_CODE, "message": message, "data": {"id": entry.id}})).ok()
+        };
+        self.entries.iter().filter_map(mark).collect()
+    }
+}
+
+/// Without the white space at its ends, so that the mark does not reach into the next line.
+fn marked(rope: &Rope, range: &Range<usize>) -> tower_lsp_server::gen_lsp_types::Range {
+    let char_at = |offset: usize| rope.byte_to_char(offset.min(rope.len_bytes()));
+    let text = rope.slice(char_at(range.start)..char_at(range.end));
+    let leading = text.chars().take_while(|c| c.is_whitespace()).map(char::len_utf8).sum::<usize>();
+    let trailing =
+        text.chars_at(text.len_chars()).reversed().take_while(|c| c.is_whitespace()).map(char::len_utf8).sum::<usize>();
+    let start = range.start + leading;
+    position::range(rope, &(start..(range.start + text.len_bytes() - trailing).max(start)))
+}
+
+impl Session {
+    /// Changes a job, and then what the editor shows of it.
+    pub(crate) fn update_job<T>(&self, id: u64, change: impl FnOnce(&mut Entry) -> T) -> Option<T> {
+        let state = &mut *self.state();
+        let entry = state.jobs.get(id)?;
+        let result = change(entry);
+        for (path, _) in entry.places.clone() {
+            self.publish_marks(state, &path);
+        }
+        Some(result)
+    }
+
+    pub(crate) fn set_stage(&self, id: u64, stage: Stage) {
+        self.update_job(id, |entry| entry.stage = stage);
+    }
+}

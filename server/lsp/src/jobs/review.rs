@@ -1,0 +1,240 @@
+//! What the user can do with a job: apply, read, discard, retry, cancel and undo it.
+
+use std::sync::Arc;
+
+use seed_context::Selection;
+use seed_engine::history::Record;
+use seed_engine::settings::Mode;
+use seed_protocol::{Error, ErrorCode, Result};
+use serde_json::Value;
+
+use super::run::{self, show_view, spawn};
+use super::{Entry, Landed, Ready, Stage};
+use crate::session::Session;
+
+fn is_waiting(entry: &Entry) -> bool {
+    matches!(entry.stage, Stage::Proposed(_) | Stage::Preview(_))
+}
+
+/// Moves a job to another stage, and gives its id, its title and the stage that it left.
+fn advance(
+    session: &Session,
+    id: Option<u64>,
+    lacking: &str,
+    fits: fn(&Entry) -> bool,
+    next: fn(&Stage) -> Stage,
+) -> Result<(u64, String, Stage)> {
+    let (id, title, left) = {
+        let mut state = session.state();
+        let entry = state.jobs.pick(id, lacking, fits)?;
+        let next = next(&entry.stage);
+        (entry.id, entry.title.clone(), std::mem::replace(&mut entry.stage, next))
+    };
+    session.update_job(id, |_| ());
+    Ok((id, title, left))
+}
+
+pub(crate) fn apply(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
+    let next = |stage: &Stage| if matches!(stage, Stage::Preview(_)) { Stage::Running(None) } else { Stage::Landing };
+    let (id, _, left) = advance(session, id, "proposal waiting", is_waiting, next)?;
+    let owned = session.clone();
+    spawn(session, id, async move {
+        match left {
+            Stage::Preview(job) => run::ask(&owned, id, &job).await,
+            Stage::Proposed(ready) => land(&owned, id, ready).await,
+            _ => Ok(()),
+        }
+    })
+}
+
+/// Applies a diff or a reply that the user pasted. The argument is `{uri, text}`, where `uri` picks the project.
+pub(crate) fn apply_text(session: &Arc<Session>, argument: &Value) -> Result<u64> {
+    let text = argument["text"].as_str().unwrap_or_default().to_owned();
+    let mut state = session.state();
+    let buffer = argument["uri"].as_str().and_then(|uri| state.buffers.find(&uri.into()));
+    let path =
+        buffer.map_or_else(|| state.buffers.default_folder().join("file"), |(_, buffer)| buffer.written_path.clone());
+    let (root, documents) = (state.buffers.root_of(&path), state.buffers.documents());
+    let id = state.jobs.add(root.clone(), None, (seed_workspace::resolve_links(&path), 0..usize::MAX / 2));
+    drop(state);
+    let owned = session.clone();
+    spawn(session, id, async move {
+        let settings = owned.settings(&root).await?.settings;
+        let proposal = seed_engine::check_pasted(&text, &*owned.engine.snapshot(root, documents, &settings)?)?;
+        let title = "the pasted edit";
+        owned.update_job(id, |entry| (entry.title, entry.stage) = (title.into(), Stage::Landing));
+        run::propose(
+            &owned,
+            id,
+            title,
+            Ready { proposal: Arc::new(proposal), maker: "pasted".into(), has_conflict: false },
+            Mode::Auto,
+        )
+        .await
+    })?;
+    Ok(id)
+}
+
+/// If it does not land, it stays as a proposal that can be read and run again.
+pub(super) async fn land(session: &Arc<Session>, id: u64, ready: Ready) -> Result<()> {
+    let Some((root, title)) = session.update_job(id, |entry| (entry.root.clone(), entry.title.clone())) else {
+        return Ok(());
+    };
+    let delivered = match session.deliver(&root, &title, &|now| seed_engine::carry(&ready.proposal.change, now)).await {
+        Ok(delivered) => delivered,
+        Err(error) => {
+            let has_conflict = error.error_code == ErrorCode::StaleContext;
+            session.set_stage(id, Stage::Proposed(Ready { has_conflict, ..ready }));
+            let next = if has_conflict { " Pick `Seed: Retry` in the code actions." } else { "" };
+            session.outbox.warn(&format!("Not applied. {error}{next}"));
+            return Ok(());
+        }
+    };
+    if delivered.change.is_empty() {
+        session.set_stage(id, Stage::Ended);
+        session.outbox.info(&format!("{title} is already in the text."));
+        return Ok(());
+    }
+    let landed = Arc::new(Landed { review: ready.proposal.review(&title, &ready.maker), record: delivered.record });
+    session.update_job(id, |entry| {
+        for file in delivered.change.files.iter().filter_map(|file| Some((file.texts(), &file.after()?.path))) {
+            let ((old, new), path) = file;
+            let edits = seed_edit::text_edits(new, old);
+            let changed =
+                edits.first().zip(edits.last()).map_or(0..new.len(), |(first, last)| first.range.start..last.range.end);
+            let lines = seed_edit::Lines::new(new);
+            entry.places.push((path.clone(), lines.bytes_of(lines.span_of(&changed))));
+        }
+        entry.stage = Stage::Applied(landed.clone());
+    });
+    let saved = landed.record.save();
+    let checks = ready.proposal.checks();
+    let mut message = format!("Applied {title} ({checks}; {}).", ready.maker);
+    if let Some(file) = delivered.out_of_sight.first() {
+        session.show(&file.path, false).await;
+        let others = delivered.out_of_sight.len() - 1;
+        message +=
+            &format!(" Save {}{}.", file.name, if others > 0 { format!(" and {others} more") } else { String::new() });
+    }
+    if !delivered.is_confirmed {
+        message += " The editor did not confirm it, so look before you save.";
+    }
+    session.outbox.info(&message);
+    saved
+        .err()
+        .into_iter()
+        .for_each(|error| session.outbox.warn(&format!("Undo will not outlast the editor. {error}")));
+    Ok(())
+}
+
+pub(crate) fn show(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
+    let mut state = session.state();
+    let id = id.or_else(|| state.jobs.pick(None, "", is_waiting).ok().map(|entry| entry.id));
+    let entry =
+        state.jobs.pick(id, "diff to show", |entry| is_waiting(entry) || matches!(entry.stage, Stage::Applied(_)))?;
+    let (id, title) = (entry.id, entry.title.clone());
+    let (extension, text): (_, Box<dyn FnOnce(&str) -> Result<String> + Send>) = match &entry.stage {
+        Stage::Preview(job) => ("md", {
+            let job = job.clone();
+            Box::new(move |_| job.preview())
+        }),
+        Stage::Proposed(ready) => ("diff", {
+            let ready = ready.clone();
+            Box::new(move |title| Ok(ready.proposal.review(title, &ready.maker)))
+        }),
+        Stage::Applied(landed) => ("diff", {
+            let landed = landed.clone();
+            Box::new(move |_| Ok(landed.review.clone()))
+        }),
+        _ => return Ok(()),
+    };
+    drop(state);
+    in_background(session, async move |session| show_view(&session, id, &title, extension, &text(&title)?, None).await)
+}
+
+pub(crate) fn discard(session: &Session, id: Option<u64>) -> Result<()> {
+    let (_, title, _) = advance(session, id, "proposal waiting", is_waiting, |_| Stage::Ended)?;
+    session.outbox.info(&format!("Discarded {title}."));
+    Ok(())
+}
+
+/// Dropping the job's work closes its connection, which is what stops a model.
+pub(crate) fn cancel(session: &Session, id: Option<u64>) -> Result<()> {
+    let (_, title, left) =
+        advance(session, id, "job running", |entry| matches!(entry.stage, Stage::Running(_)), |_| Stage::Ended)?;
+    if let Stage::Running(Some(task)) = left {
+        task.abort();
+    }
+    session.outbox.info(&format!("Cancelled {title}."));
+    Ok(())
+}
+
+/// Runs a job again on the text as it is now, as a new job.
+pub(crate) fn retry(session: &Arc<Session>, id: Option<u64>, instruction: Option<&str>) -> Result<u64> {
+    let (id, task, place) = {
+        let mut state = session.state();
+        let entry = state
+            .jobs
+            .pick(id, "job to retry", |entry| entry.task.is_some() && !matches!(entry.stage, Stage::Landing))?;
+        (entry.id, entry.task.clone(), entry.places.first().cloned())
+    };
+    let mut task = task.ok_or_else(|| Error::usage("A pasted edit cannot be run again. Paste a new one."))?;
+    if let Some((_, range)) =
+        place.filter(|(path, range)| !range.is_empty() && session.state().buffers.by_path.contains_key(path))
+    {
+        task.selection = Selection::Bytes(range);
+        // Their lines may have moved.
+        task.diagnostics.iter_mut().for_each(|diagnostic| (diagnostic.start, diagnostic.end) = (None, None));
+    }
+    if let Some(words) = instruction.filter(|words| !words.trim().is_empty()) {
+        task.instruction =
+            Some(task.instruction.map_or_else(|| words.to_owned(), |earlier| format!("{earlier}\n{words}")));
+    }
+    session.update_job(id, |entry| {
+        if !matches!(entry.stage, Stage::Applied(_))
+            && let Stage::Running(Some(running)) = std::mem::replace(&mut entry.stage, Stage::Ended)
+        {
+            running.abort();
+        }
+    });
+    run::start(session, task)
+}
+
+/// With no such job in this session, it takes back the project's last change from any session.
+pub(crate) fn undo(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
+    let mut state = session.state();
+    let latest = state.jobs.entries.iter().filter_map(|entry| {
+        if let Stage::Applied(landed) = &entry.stage { Some((entry.id, landed.clone())) } else { None }
+    });
+    let known =
+        latest.filter(|(other, _)| id.is_none_or(|id| id == *other)).max_by(|a, b| a.1.record.id.cmp(&b.1.record.id));
+    if id.is_some() && known.is_none() {
+        return Err(Error::usage("That job changed nothing that can still be undone."));
+    }
+    known.iter().for_each(|(id, _)| state.jobs.get(*id).into_iter().for_each(|entry| entry.stage = Stage::Landing));
+    let root = state.buffers.root_of(&state.buffers.default_folder().join("file"));
+    drop(state);
+    in_background(session, async move |session| {
+        let record = known.as_ref().map_or_else(|| Record::latest(&root), |(_, landed)| Ok(landed.record.clone()))?;
+        let undone = session.deliver(&record.root, &format!("undoing {}", record.title), &|now| record.undo(now)).await;
+        if let Some((id, landed)) = known {
+            session.set_stage(id, if undone.is_ok() { Stage::Ended } else { Stage::Applied(landed) });
+        }
+        let was_in_text = !undone?.change.is_empty();
+        record.undone();
+        session.outbox.info(&if was_in_text {
+            format!("Undid {}.", record.title)
+        } else {
+            format!("{} was already undone.", record.title)
+        });
+        Ok(())
+    })
+}
+
+fn in_background<F: Future<Output = Result<()>> + Send + 'static>(
+    session: &Arc<Session>,
+    work: impl FnOnce(Arc<Session>) -> F,
+) -> Result<()> {
+    // No job has the id 0, so a failure is only reported.
+    spawn(session, 0, work(session.clone()))
+}

@@ -1,0 +1,172 @@
+//! A job's life in the editor: from the command to a landed edit, a waiting proposal, or one line that says why not.
+
+use std::panic::AssertUnwindSafe;
+use std::path::Path;
+use std::sync::Arc;
+
+use futures_util::FutureExt as _;
+use seed_context::Selection;
+use seed_engine::settings::Mode;
+use seed_engine::{Event, Finished, Job, Outcome, Task, save_view};
+use seed_protocol::{Error, Result};
+use seed_workspace::resolve_links;
+use tokio::sync::watch;
+
+use super::{Ready, Stage, review};
+use crate::outbox::show_progress;
+use crate::position;
+use crate::session::Session;
+
+/// The buffers are taken now, before any later keystroke. Everything else happens in the background.
+pub(crate) fn start(session: &Arc<Session>, task: Task) -> Result<u64> {
+    let path = resolve_links(&task.path);
+    let mut state = session.state();
+    let (root, documents) = (state.buffers.root_of(&task.path), state.buffers.documents());
+    let selected = if let Selection::Bytes(range) = &task.selection { range.clone() } else { 0..0 };
+    let id = state.jobs.add(root.clone(), Some(task.clone()), (path.clone(), selected));
+    drop(state);
+    let owned = session.clone();
+    spawn(session, id, async move {
+        let session = owned;
+        let loaded = session.settings(&root).await?;
+        let job = Job::new(task, &loaded, session.engine.snapshot(root, documents, &loaded.settings)?)?;
+        // The user may have typed since, and the scope is in the text as it was.
+        let mut scope = job.scope.range.clone();
+        let now = session.state().buffers.by_path.get(&path).map(|buffer| buffer.document.rope().clone());
+        if let Some(now) = now.filter(|now| *now != *job.scope.file.text) {
+            let typed = seed_edit::text_edits(&job.scope.file.text, &now.to_string());
+            typed.iter().rev().for_each(|edit| position::follow(&mut scope, &edit.range, edit.text.len()));
+        }
+        session.update_job(id, |entry| (entry.title, entry.places) = (job.title(), vec![(path, scope)]));
+        if job.settings.mode == Some(Mode::Guided) && job.leaves_the_process() {
+            show_view(&session, id, &job.title(), "md", &job.preview()?, None).await?;
+            session
+                .outbox
+                .info(&format!("Nothing is sent yet. Pick `Seed: Send` in the code actions to run {}.", job.title()));
+            session.set_stage(id, Stage::Preview(Box::new(job)));
+            return Ok(());
+        }
+        ask(&session, id, &job).await
+    })?;
+    Ok(id)
+}
+
+/// Runs a job's work so that it can be cancelled, and so that a failure or a panic ends only that job.
+pub(super) fn spawn(
+    session: &Arc<Session>,
+    id: u64,
+    work: impl Future<Output = Result<()>> + Send + 'static,
+) -> Result<()> {
+    let owned = session.clone();
+    let task = session.workers()?.spawn(async move {
+        if let Err(error) = outliving_panics(work).await {
+            owned.set_stage(id, Stage::Ended);
+            owned.outbox.error(&error.message);
+        }
+    });
+    if let Some(Stage::Running(handle)) = session.state().jobs.get(id).map(|entry| &mut entry.stage) {
+        *handle = Some(task.abort_handle());
+    }
+    Ok(())
+}
+
+async fn outliving_panics(work: impl Future<Output = Result<()>>) -> Result<()> {
+    let crashed =
+        |_| Err(Error::refused("The job hit a bug in Seed, and was stopped. Please report it, with the server's log."));
+    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(crashed)
+}
+
+pub(super) async fn ask(session: &Arc<Session>, id: u64, job: &Job) -> Result<()> {
+    let (progress, messages) = watch::channel(String::new());
+    if session.state().editor.shows_progress {
+        tokio::spawn(show_progress(session.client.clone(), format!("seed/{id}"), job.title(), messages));
+    }
+    let Finished { outcome, maker, .. } =
+        job.run(&session.engine, &|event: Event| drop(progress.send(event.to_string()))).await?;
+    drop(progress);
+    // From here it cannot be cancelled, and a cancel that came just before still counts.
+    let is_wanted = |entry: &mut super::Entry| {
+        matches!(entry.stage, Stage::Running(_))
+            && matches!(std::mem::replace(&mut entry.stage, Stage::Landing), Stage::Running(_))
+    };
+    if session.update_job(id, is_wanted) != Some(true) {
+        return Ok(());
+    }
+    let title = job.title();
+    let (extension, text) = match outcome {
+        Outcome::Change(proposal) if proposal.change.is_empty() => {
+            session.set_stage(id, Stage::Ended);
+            session.outbox.info(&format!("{} ({maker}).", job.nothing_to_do()));
+            return Ok(());
+        }
+        Outcome::Change(proposal) => {
+            return propose(
+                session,
+                id,
+                &title,
+                Ready { proposal: Arc::new(proposal), maker, has_conflict: false },
+                job.settings.mode.unwrap_or_default(),
+            )
+            .await;
+        }
+        Outcome::Report(report) => {
+            ("md", format!("# {title}\n\n{}\n\n---\nMade by {maker}. Nothing here was checked.\n", report.trim()))
+        }
+        Outcome::Data(output) => ("json", format!("{:#}\n", output.data)),
+        Outcome::Commands(commands) => (
+            "md",
+            format!(
+                "# {title}\n\n{maker} suggests these commands. They were not run.\n\n````sh\n{}\n````\n",
+                commands.join("\n")
+            ),
+        ),
+    };
+    session.set_stage(id, Stage::Ended);
+    show_view(session, id, &title, extension, &text, Some(&format!("{title} is open ({maker})."))).await
+}
+
+pub(super) async fn propose(session: &Arc<Session>, id: u64, title: &str, ready: Ready, mode: Mode) -> Result<()> {
+    if !ready.proposal.waits(mode) {
+        return review::land(session, id, ready).await;
+    }
+    let message = match ready.proposal.concerns() {
+        Some(concerns) => format!("{title} waits in the code actions, since {concerns}."),
+        None => format!("{title} waits in the code actions ({}; {}).", ready.proposal.checks(), ready.maker),
+    };
+    session.set_stage(id, Stage::Proposed(ready));
+    session.outbox.info(&message);
+    Ok(())
+}
+
+/// Writes a file in the state folder and opens it. `opened` is what to say if that worked.
+pub(super) async fn show_view(
+    session: &Session,
+    id: u64,
+    title: &str,
+    extension: &str,
+    text: &str,
+    opened: Option<&str>,
+) -> Result<()> {
+    let path = save_view(title, extension, text)?;
+    session.update_job(id, |entry| entry.views.push(path.clone()));
+    open_view(session, &path, opened).await;
+    Ok(())
+}
+
+async fn open_view(session: &Session, path: &Path, opened: Option<&str>) {
+    // A split keeps the code in sight. A result that arrives late must not take the keys being typed.
+    if session.show(path, false).await {
+        opened.into_iter().for_each(|message| session.outbox.info(message));
+    } else {
+        session.outbox.info(&format!("Open {}", path.display()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[tokio::test]
+    async fn a_panic_becomes_the_job_s_error() {
+        let error = super::outliving_panics(async { panic!("on purpose") }).await.unwrap_err();
+        assert!(error.message.contains("bug in Seed"));
+    }
+}

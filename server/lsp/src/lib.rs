@@ -1,0 +1,47 @@
+//! Seed over the Language Server Protocol. Positions, URIs and editors' quirks end in this crate.
+
+mod buffers;
+mod commands;
+mod deliver;
+mod editor;
+mod frames;
+mod jobs;
+mod menu;
+mod outbox;
+mod position;
+mod server;
+mod session;
+mod uri;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::atomic::Ordering;
+
+use tower_lsp_server::{LspService, Server};
+
+use crate::server::SeedServer;
+use crate::session::Session;
+
+/// The framework's default of 4 lets a few waiting handlers block the messages that they wait for.
+const CONCURRENT_HANDLERS: usize = 1024;
+
+/// Serves one editor on stdin and stdout, until it says to exit or goes away.
+pub fn serve(config_file: Option<PathBuf>) -> std::io::Result<ExitCode> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let was_shut_down = runtime.block_on(async {
+        let (service, socket) = LspService::build(|client| SeedServer(Session::new(client, config_file)))
+            .custom_method("window/workDoneProgress/cancel", SeedServer::cancel_progress)
+            .finish();
+        let session = service.inner().0.clone();
+        let server =
+            Server::new(frames::repaired_stdin(), tokio::io::stdout(), socket).concurrency_level(CONCURRENT_HANDLERS);
+        tokio::select! {
+            () = server.serve(service) => {}
+            () = session.editor_gone.notified() => {}
+        }
+        session.finish_up().await;
+        session.is_shut_down.load(Ordering::Relaxed)
+    });
+    runtime.shutdown_background();
+    Ok(if was_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,54 @@
+//! LSP's lines and UTF-16 columns, to and from byte offsets.
+
+use std::ops;
+
+use ropey::Rope;
+use tower_lsp_server::gen_lsp_types::{Position, Range};
+
+/// A position beyond its line, or beyond the text, means the end of that.
+pub(crate) fn offset(rope: &Rope, position: Position) -> usize {
+    let Some(line) = rope.get_line(position.line as usize) else { return rope.len_bytes() };
+    let ending = line.chars_at(line.len_chars()).reversed().take_while(|c| matches!(c, '\r' | '\n')).count();
+    let column = (position.character as usize).min(line.len_utf16_cu() - ending);
+    rope.line_to_byte(position.line as usize) + line.char_to_byte(line.utf16_cu_to_char(column))
+}
+
+pub(crate) fn offsets(rope: &Rope, range: Range) -> ops::Range<usize> {
+    let (a, b) = (offset(rope, range.start), offset(rope, range.end));
+    a.min(b)..a.max(b)
+}
+
+pub(crate) fn position(rope: &Rope, offset: usize) -> Position {
+    let char = rope.byte_to_char(offset.min(rope.len_bytes()));
+    let line = rope.char_to_line(char);
+    let column = rope.char_to_utf16_cu(char) - rope.char_to_utf16_cu(rope.line_to_char(line));
+    Position { line: u32::try_from(line).unwrap_or(u32::MAX), character: u32::try_from(column).unwrap_or(u32::MAX) }
+}
+
+pub(crate) fn range(rope: &Rope, offsets: &ops::Range<usize>) -> Range {
+    Range { start: position(rope, offsets.start), end: position(rope, offsets.end) }
+}
+
+/// Moves a range along with an edit that put `added` bytes in place of `replaced`. Text typed at its edges stays outside.
+pub(crate) fn follow(range: &mut ops::Range<usize>, replaced: &ops::Range<usize>, added: usize) {
+    let shifted = |offset: usize| offset - replaced.end + replaced.start + added;
+    let start = if range.start >= replaced.end { shifted(range.start) } else { range.start.min(replaced.start) };
+    let end = if range.end <= replaced.start { range.end } else { shifted(range.end.max(replaced.end)) };
+    *range = start..end.max(start);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_are_utf16_and_only_lsp_s_line_breaks_count() {
+        let rope = Rope::from_str("😀名\u{2028}x\r\nb\rc");
+        for (line, character, byte) in [(0, 2, 4), (0, 4, 10), (1, 0, 13), (2, 1, 16)] {
+            assert_eq!(offset(&rope, Position { line, character }), byte);
+            assert_eq!(position(&rope, byte), Position { line, character });
+        }
+        assert_eq!(offset(&rope, Position { line: 0, character: 99 }), 11);
+        assert_eq!(offset(&rope, Position { line: 9, character: 0 }), 16);
+    }
+}

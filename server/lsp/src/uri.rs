@@ -1,0 +1,32 @@
+use std::path::{Path, PathBuf};
+
+use tower_lsp_server::gen_lsp_types::Uri;
+use url::Url;
+
+/// There is none for a buffer that is not a file. Neovim calls an unnamed one `file://`.
+pub(crate) fn to_path(uri: &Uri) -> Option<PathBuf> {
+    // Some editors leave these raw in a file's name, where they start no query or fragment.
+    let url = Url::parse(&uri.to_string().replace('#', "%23").replace('?', "%3F")).ok()?;
+    (url.scheme() == "file").then(|| url.to_file_path().ok())?.filter(|path| path.file_name().is_some())
+}
+
+pub(crate) fn from_path(path: &Path) -> Uri {
+    let url = Url::from_file_path(path).map_or_else(|()| path.to_string_lossy().into_owned(), String::from);
+    url.replace('[', "%5B").replace(']', "%5D").into()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn raw_and_encoded_forms_name_one_file() {
+        let path = Path::new("/my app/[id]/é#.ts");
+        for uri in ["file:///my app/[id]/é#.ts", "file:///my%20app/%5Bid%5D/%c3%a9%23.ts", &from_path(path).to_string()]
+        {
+            assert_eq!(to_path(&uri.into()).as_deref(), Some(path));
+        }
+        assert_eq!(to_path(&"untitled:Untitled-1".into()), None);
+        assert_eq!(to_path(&"file://".into()), None);
+    }
+}
