@@ -66,6 +66,10 @@ pub(crate) fn common_ends(old: &str, new: &str) -> (usize, usize) {
 
 /// The small edits that turn `old` into `new`, in order, so that cursors and marks elsewhere stay.
 pub fn text_edits(old: &str, new: &str) -> Vec<TextEdit> {
+    // No edit goes past a last line ending that stays: Neovim has no line there, and would add a blank one.
+    let ending = |text: &str| ["\r\n", "\n"].into_iter().find(|ending| text.ends_with(ending)).map_or(0, str::len);
+    let shared = if ending(old) == ending(new) { ending(old) } else { 0 };
+    let (old, new) = (&old[..old.len() - shared], &new[..new.len() - shared]);
     let (old_lines, new_lines) = (Lines::new(old), Lines::new(new));
     let mut edits: Vec<TextEdit> = Vec::new();
     let mut narrow = |old_range: Range<usize>, new_range: Range<usize>| {

@@ -49,6 +49,19 @@ const SAME_METHODS: [&str; 20] = [
     "rev",
     "copy",
 ];
+const MAP_TYPES: [&str; 11] = [
+    "dict",
+    "Dict",
+    "Mapping",
+    "MutableMapping",
+    "defaultdict",
+    "OrderedDict",
+    "Map",
+    "WeakMap",
+    "Record",
+    "HashMap",
+    "BTreeMap",
+];
 const ITEM_METHODS: [&str; 9] = ["pop", "shift", "find", "first", "last", "get", "next", "at", "popleft"];
 
 impl<'a> Resolver<'a> {
@@ -58,7 +71,13 @@ impl<'a> Resolver<'a> {
         {
             Some((object, property)) => {
                 let name = at.at(property.child_by_field_name("name").unwrap_or(property));
-                self.members(&self.eval(at.at(object), env), name.text(), name)
+                let object = at.at(object);
+                let narrowed = if object.node.is_reference() {
+                    self.members(&self.narrowed(object), name.text(), name)
+                } else {
+                    Vec::new()
+                };
+                if narrowed.is_empty() { self.members(&self.eval(object, env), name.text(), name) } else { narrowed }
             }
             None if at.node.is_reference() => self.lookup(at, at.text()),
             None => Vec::new(),
@@ -89,10 +108,10 @@ impl<'a> Resolver<'a> {
                 .into_iter()
                 .filter(|value| !matches!(value, Value::Function(..)))
                 .collect(),
-            Role::Member if at.text().ends_with(".Self") => self.enclosing_class(at),
+            Role::Member if at.text().ends_with(".Self") || at.text() == "self.__class__" => self.enclosing_class(at),
             Role::Member => self.values_of(&self.refer(at, env), env),
             Role::Generic => self.eval_generic(at, fact, env),
-            Role::Index => items(part(Part::Value)),
+            Role::Index => self.indexed(part(Part::Value)),
             Role::List => vec![Value::List(part(Part::Value))],
             Role::Cast if fact.get(Part::Annotation).is_some() => instances(part(Part::Annotation)),
             Role::Quoted => self.eval_quoted(at),
@@ -141,6 +160,9 @@ impl<'a> Resolver<'a> {
         match name {
             "Union" if symbols.is_empty() => return arguments.flatten().collect(),
             "type" | "Type" if symbols.is_empty() => return vec![Value::TypeOf(arguments.flatten().collect())],
+            _ if symbols.is_empty() && MAP_TYPES.contains(&name) => {
+                return vec![Value::Map(arguments.last().unwrap_or_default())];
+            }
             _ if symbols.is_empty() && traits.collection_types.contains(&name) => {
                 return vec![Value::List(arguments.flatten().collect())];
             }
@@ -159,7 +181,7 @@ impl<'a> Resolver<'a> {
                     self.value_of(generic, &Rc::new(variables.into_iter().zip(arguments.clone()).collect()))
                 }
                 // Python writes an item of a list as it writes a generic type.
-                None => items(self.values_of(std::slice::from_ref(symbol), env)),
+                None => self.indexed(self.values_of(std::slice::from_ref(symbol), env)),
             }
         });
         applied.collect()
@@ -176,6 +198,7 @@ impl<'a> Resolver<'a> {
                 .map_or(Vec::new(), |node| self.eval(at.at(node), env))
         };
         match (at.family(), callee.map_or("", Site::text)) {
+            (Family::Python, "type") if at.text() == "type(self)" => return self.enclosing_class(at),
             (Family::Python, "super") => return self.enclosing_super(at),
             (Family::Python, "cast" | "t.cast" | "typing.cast") | (Family::Go, "new") => {
                 return instances(first_argument());
@@ -197,14 +220,40 @@ impl<'a> Resolver<'a> {
         };
         match at.at(name).text() {
             name if SAME_METHODS.contains(&name) => {
-                let mut same = self.eval(at.at(object), env);
+                let as_list = |value| match value {
+                    Value::Map(values) if name == "values" => Value::List(values),
+                    other => other,
+                };
+                let mut same: Values<'a> = self.eval(at.at(object), env).into_iter().map(as_list).collect();
                 same.retain(|value| at.family() == Family::Rust || matches!(value, Value::List(_)));
                 same
             }
-            name if ITEM_METHODS.contains(&name) => items(self.eval(at.at(object), env)),
+            name if ITEM_METHODS.contains(&name) => self.indexed(self.eval(at.at(object), env)),
             "default" if at.family() == Family::Rust => instances(self.eval(at.at(object), env)),
             _ => Vec::new(),
         }
+    }
+
+    /// What `value[key]` gives.
+    fn indexed(&self, values: Values<'a>) -> Values<'a> {
+        let item = |value| match value {
+            Value::List(items) | Value::Map(items) => items,
+            other => self.special_method(other, "__getitem__"),
+        };
+        values.into_iter().flat_map(item).collect()
+    }
+
+    /// What a loop over a value gives.
+    fn iterated(&self, values: Values<'a>) -> Values<'a> {
+        let as_list =
+            |value| if let Value::List(_) = value { vec![value] } else { self.special_method(value, "__iter__") };
+        items(values.into_iter().flat_map(as_list).collect())
+    }
+
+    fn special_method(&self, value: Value<'a>, name: &str) -> Values<'a> {
+        let Value::Instance(class, _) = value else { return Vec::new() };
+        let methods = if class.family() == Family::Python { self.members(&[value], name, class) } else { Vec::new() };
+        self.values_of(&methods, &Env::default()).into_iter().flat_map(|method| self.result_of(method)).collect()
     }
 
     /// What a call calls. Java writes a method's object and name in the call itself.
@@ -291,7 +340,7 @@ impl<'a> Resolver<'a> {
                 });
                 let whole = match annotation {
                     Some(annotation) => instances(self.eval(annotation, env)),
-                    None if role == Role::Element => items(part(Part::Value).unwrap_or_default()),
+                    None if role == Role::Element => self.iterated(part(Part::Value).unwrap_or_default()),
                     None if role == Role::Parameter => Some(self.implied_parameter(binding))
                         .filter(|found| !found.is_empty())
                         .or_else(|| part(Part::Value))

@@ -81,12 +81,22 @@ impl<'a> Resolver<'a> {
 
     /// What `this` is at a place.
     pub(super) fn enclosing_instance(&self, at: Site<'a>) -> Vec<Value<'a>> {
+        // An object literal is `this` only to its own methods, and an arrow function has no `this` of its own.
+        let mut is_in_method = false;
         for scope in at.ancestors() {
             let Some(fact) = scope.fact(SCOPES) else { continue };
+            let first_parameter = scope.node.child_by_field_name("parameters").and_then(|list| list.named_child(0));
+            let declared = first_parameter
+                .filter(|first| scope.at(*first).text().starts_with("this:"))
+                .and_then(|first| first.child_by_field_name("type"));
+            if let Some(annotation) = declared {
+                return super::resolver::instances(self.eval(scope.at(annotation), &Env::default()));
+            }
+            is_in_method |= matches!(scope.node.kind(), "method_definition" | "function_expression");
             let owner = fact.all(Part::Owner).last().map(|owner| scope.at(owner));
             match (fact.role, owner) {
                 (Role::Class, _) => return vec![Value::Instance(scope, Env::default())],
-                (Role::Record, _) => return vec![Value::Record(scope, Env::default())],
+                (Role::Record, _) if is_in_method => return vec![Value::Record(scope, Env::default())],
                 (_, Some(owner)) if at.family() == Family::Ecma => {
                     return vec![Value::Owner(at.root(), owner.text().split('.').next().unwrap_or_default())];
                 }

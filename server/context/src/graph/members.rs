@@ -69,7 +69,7 @@ impl<'a> Resolver<'a> {
             Value::Module(module) => self.module_member(*module, name, at),
             Value::Package(family, path) => self.package_member(*family, path, name, at),
             Value::Owner(file, owner) => self.owned_by(*file, owner, name).iter().map(Symbol::of).collect(),
-            Value::Function(..) | Value::List(_) | Value::TypeOf(_) => Vec::new(),
+            Value::Function(..) | Value::List(_) | Value::Map(_) | Value::TypeOf(_) => Vec::new(),
         }
     }
 

@@ -10,6 +10,7 @@ mod eval;
 mod lookup;
 mod members;
 mod modules;
+mod narrowing;
 mod related;
 mod resolver;
 mod table;

@@ -36,6 +36,8 @@ pub(super) enum Value<'a> {
     Function(Site<'a>, Env<'a>),
     Record(Site<'a>, Env<'a>),
     List(Values<'a>),
+    /// A dictionary of these, by whatever keys.
+    Map(Values<'a>),
     /// As in Python's `type[Cart]`: an annotation whose instances are classes.
     TypeOf(Values<'a>),
     /// A file, or a namespace in one.
@@ -172,6 +174,7 @@ pub(super) fn instances(types: Values<'_>) -> Values<'_> {
     let instance = |value| match value {
         Value::Class(class, env) => vec![Value::Instance(class, env)],
         Value::List(items) => vec![Value::List(instances(items))],
+        Value::Map(items) => vec![Value::Map(instances(items))],
         Value::TypeOf(classes) => classes,
         other => vec![other],
     };

@@ -72,7 +72,7 @@ fn place(file: &Haystack<'_>, hunk: &Hunk) -> Result<(Vec<Splice>, bool), &'stat
         return Err(if is_applied { ALREADY_APPLIED } else { "does not match the file's text" });
     }
     let found = pick(hunk, &matches, &sections, end)?;
-    if is_applied(file, hunk, found) {
+    if is_applied(file, hunk, found, &sections) {
         return Err(ALREADY_APPLIED);
     }
     let after = found.lines[found.lines.len() - 1] + 1;
@@ -165,9 +165,12 @@ fn section_end(lines: &Lines<'_>, heading: usize) -> usize {
 }
 
 /// An insertion's context still matches after it is made, so the new lines are looked for too.
-fn is_applied(file: &Haystack<'_>, hunk: &Hunk, old: &Match) -> bool {
+fn is_applied(file: &Haystack<'_>, hunk: &Hunk, old: &Match, sections: &Sections) -> bool {
     let (first, last) = (old.lines[0], old.lines[old.lines.len() - 1]);
-    let is_claimed = |start: usize| hunk.old_start == Some(start + 1) && start != first;
+    let is_claimed = |start: usize| {
+        (hunk.old_start == Some(start + 1) && start != first)
+            || (sections.0.as_ref().is_some_and(|section| section.contains(&start)) && !sections.holds(old))
+    };
     let is_here = |start: usize| start <= first && first - start <= hunk.lines.len();
     hunk.has(Sign::Added)
         && find(file, hunk, Sign::Removed, &|start| is_here(start) || is_claimed(start)).iter().any(|new| {

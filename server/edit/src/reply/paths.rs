@@ -105,7 +105,7 @@ pub(crate) fn find_in_prose(prose: &[&str], files: &dyn Files) -> Option<String>
         if exists(&whole) || (fence_tag.is_none() && looks_like_path(&whole)) {
             return Some(whole);
         }
-        let quoted = line.split('`').skip(1).step_by(2).map(String::from);
+        let quoted = fence_tag.unwrap_or(line).split('`').skip(1).step_by(2).map(String::from);
         let words = fence_tag
             .unwrap_or(line)
             .split([' ', ':', '=', ','])

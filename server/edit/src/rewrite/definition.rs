@@ -34,7 +34,7 @@ pub(super) fn edits<'a>(
     code: &str,
 ) -> Result<Vec<TextEdit>> {
     let Some(file) = subject.file.parsed() else { return Ok(Vec::new()) };
-    let unit = indent_unit(subject.text().lines()).or_else(|| indent_unit(file.text.lines()));
+    let unit = indent_unit(file.text.lines());
     let placer = Placer { subject, file, path, target, unit };
     let mut items = Vec::new();
     placer.unwrap_echoed_classes(fragment::parse(file.language, code)?, &mut items)?;

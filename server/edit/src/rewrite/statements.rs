@@ -31,8 +31,11 @@ pub(super) fn edits(subject: &Subject<'_>, code: &str) -> Result<Vec<TextEdit>> 
         let mut local_until = 0;
         for (path, found) in definitions.iter().filter(|(_, found)| is_inside(&found.range)) {
             let name = path[path.len() - 1];
-            if found.range.start >= local_until && subject.instruction.is_none() && !crate::words::mentions(code, name)
-            {
+            let is_kept = match definition::stands_alone(subject.file, found) {
+                true => items.iter().any(|item| item.defines(name) || item.name() == Some(name)),
+                false => crate::words::mentions(code, name),
+            };
+            if found.range.start >= local_until && subject.instruction.is_none() && !is_kept {
                 return Err(Error::malformed(format!("The reply leaves out `{name}`.")));
             }
             if found.fact.role == seed_grammars::Role::Function {

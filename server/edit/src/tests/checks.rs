@@ -1,0 +1,115 @@
+use super::source;
+use crate::check::{interface_changes, keeps_tests, soundness};
+use crate::{Change, FileChange};
+
+fn verdict(name: &str, old: &str, new: &str) -> Result<Vec<String>, String> {
+    soundness(&Change::new([FileChange::edit(&source(name, old), new)])).map_err(|error| error.message)
+}
+
+const STEPS: &str = "def f(order):\n    check(order)\n    price = lookup(order.sku)\n    log.info(price)\n    send(order, price)\n    return price\n";
+
+#[test]
+fn whatever_stands_in_for_statements_is_refused() {
+    for stand_in in ["# ...", "...", "# (snip)", "# 其余代码不变", "# do the pricing and sending", "pass  # unchanged"]
+    {
+        for rest in ["    return price\n", "    return round(price)\n", ""] {
+            let new = format!("def f(order):\n    check(order)\n    {stand_in}\n{rest}");
+            assert!(verdict("a.py", STEPS, &new).is_err_and(|message| message.contains("stands in")), "{new}");
+        }
+    }
+    assert!(verdict("a.ts", "function f() {\n  a();\n  b();\n}\n", "function f() { /* ... */ }\n").is_err());
+    assert!(verdict("a.md", "# A\n\none\ntwo\n\n# B\n", "# A\n\n[... rest of the section ...]\n\n# B\n").is_err());
+}
+
+#[test]
+fn honest_comments_pass() {
+    let looped =
+        "def f(items):\n    total = 0\n    for item in items:\n        total += item.price\n    return total\n";
+    for (old, new) in [
+        (STEPS, STEPS.replace("    log", "    # The rest of the order stays unchanged.\n    log")),
+        (STEPS, STEPS.replace("    log", "    # log")),
+        (STEPS, STEPS.replace("    log.info(price)\n", "")),
+        (
+            STEPS,
+            STEPS.replace("    log.info(price)\n", "    # Keep existing prices as before.\n    audit.record(order)\n"),
+        ),
+        (looped, "def f(items):\n    # Add up the prices\n    return sum(item.price for item in items)\n".into()),
+        (
+            looped,
+            "def f(items):\n    total = sum(item.price for item in items)\n\n    # Hand it back\n    return total\n"
+                .into(),
+        ),
+    ] {
+        assert_eq!(verdict("a.py", old, &new), Ok(Vec::new()), "{new}");
+    }
+    assert_eq!(verdict("a.ts", "f({\n  a: b.a,\n  c: b.c,\n});\n", "f({\n  ...b,\n});\n"), Ok(Vec::new()));
+}
+
+#[test]
+fn only_syntax_errors_that_the_edit_adds_count() {
+    for (name, broken, good, bad) in [
+        ("a.py", "def f(:\n    pass\n", "x = 2", "x = = 2"),
+        ("a.ts", "let a = ;\n", "x = 2;", "x = (2;"),
+        ("a.rs", "fn f( {}\n", "const X: u8 = 2;", "const X: u8 = ;"),
+    ] {
+        let with = |line: &str| format!("{broken}\n\n\n{line}\n");
+        assert_eq!(verdict(name, &with(""), &with(good)), Ok(Vec::new()), "{name}");
+        assert!(verdict(name, &with(good), &with(bad)).is_err(), "{name}");
+    }
+    assert_eq!(verdict("a.c", "int a;\n", "int a = ;\n"), Ok(vec!["a.c:1 may not parse".into()]));
+}
+
+#[test]
+fn interface_changes_are_named() {
+    for (name, old, new, expected) in [
+        ("a.py", "def f(a, b='x'):\n    return a\n", "def f(\n    a,\n    b=\"x\",\n):\n    def inner(): pass\n", ""),
+        (
+            "a.py",
+            "class A:\n    def f(self, a):\n        pass\n",
+            "class A:\n    async def f(self, a):\n        pass\n",
+            "it changes the signature of `A.f`",
+        ),
+        (
+            "a.py",
+            "@app.route('/')\ndef f():\n    pass\n",
+            "def f():\n    pass\n",
+            "it drops the decorator `@app.route` from `f`",
+        ),
+        ("a.py", "def f():\n    pass\n", "def g():\n    pass\n", "it removes or renames `f`"),
+        ("a.ts", "export function f(a: A): B { return a }\n", "export const f = (a: A): B => a;\n", ""),
+        ("a.ts", "export function f() {}\n", "function f() {}\n", "it drops the export of `f`"),
+        (
+            "a.ts",
+            "export const A = 1;\nexport { b, c };\n",
+            "const A = 1;\nexport { c };\n",
+            "it drops the export of `A`; it drops the export of `b`",
+        ),
+        ("a.rs", "pub fn f() {}\n", "fn f() {}\n", "it drops the export of `f`"),
+    ] {
+        let changes: Vec<_> =
+            interface_changes(&source(name, old), &source(name, new)).iter().map(ToString::to_string).collect();
+        assert_eq!(changes.join("; "), expected);
+    }
+}
+
+#[test]
+fn a_refactor_may_follow_a_rename_into_tests_but_not_weaken_them() {
+    let (python, typescript) =
+        ("def test_a():\n    assert total(1) == 2\n", "it('a', () => {\n  expect(total(1)).toBe(2);\n});\n");
+    let is_kept = |name: &str, old: &str, from: &str, to: &str| {
+        keeps_tests(&FileChange::edit(&source(name, old), &old.replace(from, to))).is_ok()
+    };
+    assert!(is_kept("test_a.py", python, "total", "amount") && is_kept("a.test.ts", typescript, "total", "amount"));
+    for (from, to) in [
+        ("== 2", "!= 2"),
+        ("== 2", "== 2 or True"),
+        ("def test", "def off"),
+        ("def ", "@pytest.mark.skip\ndef "),
+        (":\n", ":\n    return\n"),
+    ] {
+        assert!(!is_kept("test_a.py", python, from, to), "{to}");
+    }
+    for (from, to) in [("toBe(2)", "toBeDefined(2)"), ("it(", "it.skip("), ("expect(total(1)).toBe(2)", "total(1)")] {
+        assert!(!is_kept("a.test.ts", typescript, from, to), "{to}");
+    }
+}

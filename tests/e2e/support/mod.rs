@@ -1,0 +1,39 @@
+pub(crate) mod backend;
+mod editor;
+mod project;
+
+use std::time::Duration;
+
+pub(crate) use self::backend::{Backend, Reply};
+pub(crate) use self::editor::{Conduct, Editor, cursor, span};
+pub(crate) use self::project::Project;
+
+/// Only a failing test waits this long.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(40);
+
+pub(crate) const CART: &str = "\
+import math
+
+
+def total(prices):
+    result = 0
+    for price in prices:
+        result += price
+    return math.floor(result)
+
+
+def other():
+    return 1
+";
+pub(crate) const SHORT_TOTAL: &str = "def total(prices):\n    return math.floor(sum(prices))\n";
+pub(crate) const SHORT_CART: &str =
+    "import math\n\n\ndef total(prices):\n    return math.floor(sum(prices))\n\n\ndef other():\n    return 1\n";
+
+pub(crate) fn fenced(code: &str) -> String {
+    format!("```\n{code}```")
+}
+
+#[track_caller]
+pub(crate) fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "expected {part:?} in:\n{text}");
+}
