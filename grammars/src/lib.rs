@@ -6,6 +6,7 @@ mod gate;
 mod imports;
 mod language;
 mod nodes;
+mod rules;
 mod table;
 
 pub use definition::{Definition, docstring};
@@ -14,6 +15,7 @@ pub use gate::SyntaxError;
 pub use imports::{Import, ImportStyle, Item};
 pub use language::{DocStyle, Family, Language, Parsed, Traits};
 pub use nodes::{NodeExt, Visit, walk};
+pub use rules::{Question, RuleMatch, RuleSet};
 pub use table::LANGUAGES;
 pub use tree_sitter::{InputEdit, Node, Point, Tree};
 

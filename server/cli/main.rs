@@ -2,9 +2,13 @@
 
 mod apply;
 mod context;
+mod doctor;
+mod findings;
 mod run;
 mod schema;
 mod selection;
+mod serve;
+mod setup;
 mod terminal;
 mod trust;
 mod undo;
@@ -48,6 +52,12 @@ enum Command {
     Apply(apply::Arguments),
     /// Take back the last change in this project
     Undo,
+    /// Choose a model, and write it to your settings
+    Setup(setup::Arguments),
+    /// Check the settings, the key, the model and git, and say how to mend each
+    Doctor,
+    /// Offer the configured backend to other tools over HTTP
+    Serve(serve::Arguments),
     /// Let this project's settings choose a backend
     Trust(trust::Arguments),
     /// Check requests, responses or settings files
@@ -110,6 +120,9 @@ fn execute(Cli { config, command }: Cli) -> Result<Success> {
         }
         Command::Context(arguments) => context::execute(&project(arguments.flags())?.with_warnings(), &arguments),
         Command::Apply(arguments) => apply::execute(&project(Value::Null)?, &arguments),
+        Command::Setup(arguments) => block_on(setup::execute(config, &arguments)),
+        Command::Doctor => block_on(doctor::execute(project(Value::Null))),
+        Command::Serve(arguments) => block_on(serve::execute(project(Value::Null)?.with_warnings(), &arguments)),
         Command::Undo => undo::execute(&project(Value::Null)?),
         Command::Trust(arguments) => trust::execute(&project(Value::Null)?, &arguments),
         Command::Validate(arguments) => validate::execute(&arguments),

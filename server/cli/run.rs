@@ -1,3 +1,4 @@
+use std::io::IsTerminal as _;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::selection::Target;
 use crate::terminal::{self, counted};
-use crate::{Project, Success, apply};
+use crate::{Project, Success, apply, findings};
 
 /// More model requests than this need a yes, since they may cost money.
 const REQUESTS_WITHOUT_ASKING: usize = 20;
@@ -29,6 +30,9 @@ pub(crate) struct Arguments {
     /// Write the result here, and not to stdout
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Also write an audit's findings here, as SARIF 2.1.0
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
     /// Change the files
     #[arg(long)]
     apply: bool,
@@ -70,6 +74,16 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
     let count = jobs.len();
     confirm_cost(jobs.iter().filter_map(|(_, job)| job.as_ref().ok()), arguments.yes)?;
     let first = jobs.iter().find_map(|(_, job)| job.as_ref().ok()).cloned();
+    if arguments.sarif.is_some()
+        && first.as_ref().is_some_and(|job| {
+            job.intent != seed_protocol::Intent::SecurityAudit
+                || job.format() != seed_protocol::OutputFormat::JsonSchema
+        })
+    {
+        return Err(Error::usage(
+            "--sarif needs an audit's findings. Use --intent security_audit, with no other output format.",
+        ));
+    }
     let title = first
         .as_ref()
         .map(|job| if count == 1 { job.title() } else { job.title_for(&counted(count, "file")) })
@@ -128,22 +142,33 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
             } else {
                 format!("Nothing to do in {}", counted(count - failures.len(), "file"))
             };
-            terminal::note(&format!("{nothing} ({}).", finished.maker));
+            terminal::note(&format!("{nothing} ({}).", finished.credit()));
         } else if arguments.apply {
-            apply::land(&project, proposal, &title, &finished.maker, arguments.force)?;
+            apply::land(&project, proposal, &title, &finished.credit(), arguments.force)?;
         } else {
             proposal.concerns().into_iter().for_each(|concerns| terminal::warn(&format!("{concerns}.")));
             terminal::note(&format!(
                 "{title}: {} ({}; {}). Add --apply to make the change.",
                 apply::size(&proposal.change),
                 proposal.checks(),
-                finished.maker
+                finished.credit()
             ));
         }
+    } else if let Outcome::Findings(audit) = &finished.outcome {
+        if let Some(file) = &arguments.sarif {
+            terminal::write_file(file, &format!("{:#}\n", findings::sarif(audit, &snapshot, failures.is_empty())))?;
+        }
+        let verdict =
+            if failures.is_empty() { audit.tally() } else { format!("incomplete, with {} in the rest", audit.tally()) };
+        terminal::note(&format!("{title}: {verdict} ({}).", finished.credit()));
+    } else if arguments.sarif.is_some() {
+        return Err(Error::refused(
+            "The backend gave a report and no findings, so there is no SARIF. Upgrade it to Seed 2.1.",
+        ));
     } else {
-        terminal::note(&format!("{title} ({}).", finished.maker));
+        terminal::note(&format!("{title} ({}).", finished.credit()));
     }
-    print_result(&finished, arguments)?;
+    print_result(&finished, arguments, &snapshot, &failures)?;
     if !failures.is_empty() {
         terminal::error(&format!(
             "{} of {count} failed, for the reasons above. The result covers only the rest.",
@@ -187,7 +212,12 @@ fn progress_bar(count: usize, title: &str) -> ProgressBar {
     bar
 }
 
-fn print_result(finished: &Finished, arguments: &Arguments) -> Result<()> {
+fn print_result(
+    finished: &Finished,
+    arguments: &Arguments,
+    snapshot: &seed_workspace::Snapshot,
+    failures: &[Error],
+) -> Result<()> {
     let lines = |commands: &[String]| commands.iter().map(|command| format!("{command}\n")).collect::<String>();
     let asks_for_commands = arguments.target.output_format == Some(seed_protocol::OutputFormat::ShellCommands);
     let payload = match &finished.outcome {
@@ -200,6 +230,20 @@ fn print_result(finished: &Finished, arguments: &Arguments) -> Result<()> {
         }
         Outcome::Change(proposal) => proposal.change.git_diff(),
         Outcome::Report(text) => format!("{}\n", text.trim_end()),
+        Outcome::Findings(audit)
+            if arguments.output.is_none()
+                && arguments.target.output_format.is_none()
+                && std::io::stdout().is_terminal() =>
+        {
+            return terminal::print_styled(&findings::with_source(audit, snapshot));
+        }
+        // A gate that reads only this file must be able to see that some of the code was not audited.
+        Outcome::Findings(audit) if !failures.is_empty() => {
+            let mut data = json!(audit);
+            data["errors"] = json!(failures);
+            format!("{data:#}\n")
+        }
+        Outcome::Findings(audit) => format!("{:#}\n", json!(audit)),
         Outcome::Data(output) => format!("{:#}\n", output.data),
         Outcome::Commands(commands) => lines(commands),
     };

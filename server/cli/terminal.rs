@@ -7,7 +7,7 @@ use anstyle::{AnsiColor, Style};
 use seed_protocol::{Error, Result};
 
 /// A backend's or a file's words must not steer the terminal.
-fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() && !matches!(c, '\n' | '\t') { ' ' } else { c }).collect()
 }
 

@@ -3,11 +3,13 @@
 mod actions;
 mod apply;
 mod backends;
+mod built_in;
 mod command_line;
 mod context;
 mod delivery;
 mod editors;
 mod review;
 mod robustness;
+mod serve;
 mod settings;
 mod support;

@@ -62,6 +62,10 @@ impl BackendConfig {
         self.kind.ok_or_else(missing)
     }
 
+    pub fn is_built_in(&self) -> bool {
+        self.kind == Some(BackendKind::Rules)
+    }
+
     pub fn concurrency(&self) -> usize {
         self.concurrency.map_or(if self.kind == Some(BackendKind::Ollama) { 1 } else { 4 }, NonZeroUsize::get)
     }

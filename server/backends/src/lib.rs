@@ -3,7 +3,9 @@
 mod config;
 mod http;
 mod model;
+pub mod rules;
 mod seed;
+mod work;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,7 +15,7 @@ use seed_protocol::{Request, Response, Result};
 use seed_workspace::Masked;
 
 pub use config::{BackendConfig, BackendKind, Key};
-pub use model::prompt_for;
+pub use model::{list_models, prompt_for};
 
 pub trait Backend: Send + Sync {
     fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Response>>;
@@ -52,9 +54,7 @@ pub struct Connection {
 impl Connection {
     pub fn backend(self) -> Result<Arc<dyn Backend>> {
         Ok(match self.config.kind(&self.name)? {
-            BackendKind::Rules => {
-                return Err(seed_protocol::Error::usage("This action needs a model. Run `seed setup`."));
-            }
+            BackendKind::Rules => Arc::new(rules::Rules),
             BackendKind::Seed => Arc::new(seed::SeedBackend::new(self)?),
             BackendKind::Openai => Arc::new(model::ModelBackend::new(self, &model::OpenAi)?),
             BackendKind::Anthropic => Arc::new(model::ModelBackend::new(self, &model::Anthropic)?),

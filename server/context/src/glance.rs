@@ -14,6 +14,8 @@ pub struct Glance {
     name: Option<String>,
     documented: Option<String>,
     tested: Option<String>,
+    /// The selection is some statements inside a definition, or there is no tree to say otherwise.
+    pub is_statements: bool,
     pub comment: Option<SeedComment>,
 }
 
@@ -53,6 +55,9 @@ impl Glance {
         );
         let comments = SeedComment::all_in(&nearby).into_iter().filter(|comment| comment.range.start >= top);
         Self {
+            is_statements: !is_cursor
+                && name(Intent::CodeRefactor).is_none()
+                && (document.tree().is_none() || name(Intent::DocGeneration).is_some()),
             name: name(Intent::CodeRefactor),
             documented: name(Intent::DocGeneration),
             tested: name(Intent::TestGeneration),

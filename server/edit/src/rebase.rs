@@ -23,7 +23,9 @@ pub fn rebase(base: &str, ours: &str, theirs: &str) -> Result<String, usize> {
         for (other, reach) in typed.iter().zip(&reaches) {
             let other_new = &their_lines[other.new.clone()];
             let same_gap = hunk.old.is_empty() && other.old == hunk.old;
-            if other.old == hunk.old && (other_new == new || same_gap && other_new.windows(new.len()).any(|lines| lines == new)) {
+            if other.old == hunk.old
+                && (other_new == new || same_gap && other_new.windows(new.len()).any(|lines| lines == new))
+            {
                 is_done = true;
             } else if (same_gap && !commute(new, other_new, hunk.old.start == base_lines.len()))
                 || (!same_gap && overlaps(&hunk.old, reach))

@@ -33,11 +33,16 @@ pub struct Engine {
 
 impl Choice {
     pub fn label(&self) -> String {
+        if self.config.is_built_in() {
+            return "built-in rules".into();
+        }
         self.config.model.as_ref().map_or_else(|| self.name.clone(), |model| format!("{}/{model}", self.name))
     }
 
     pub fn max_context_tokens(&self) -> usize {
-        self.config.max_context_tokens.map_or(8192, std::num::NonZeroUsize::get)
+        self.config
+            .max_context_tokens
+            .map_or(if self.config.is_built_in() { usize::MAX / 4 } else { 8192 }, std::num::NonZeroUsize::get)
     }
 
     /// Where its key comes from, without the key.
@@ -88,7 +93,12 @@ impl Engine {
         Ok(Connection { name, config, key, timeout: settings.timeout() })
     }
 
-    pub(crate) async fn connect(&self, choice: &Choice, settings: &Settings) -> Result<Arc<dyn Backend>> {
+    /// The models that a backend offers, if it lists them.
+    pub async fn models(&self, choice: &Choice, settings: &Settings, patience: Duration) -> Result<Vec<String>> {
+        seed_backends::list_models(Connection { timeout: patience, ..self.connection(choice, settings).await? }).await
+    }
+
+    pub async fn connect(&self, choice: &Choice, settings: &Settings) -> Result<Arc<dyn Backend>> {
         self.connection(choice, settings).await?.backend()
     }
 

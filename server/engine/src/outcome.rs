@@ -1,7 +1,7 @@
 //! What a job ends with.
 
 use seed_edit::Change;
-use seed_protocol::{Commands, Data, Output, Response, Result};
+use seed_protocol::{Audit, Commands, Data, DataSchema, Output, Response, Result};
 
 use crate::settings::Mode;
 
@@ -19,6 +19,7 @@ pub enum Outcome {
     Change(Proposal),
     Report(String),
     Data(Data),
+    Findings(Audit),
     Commands(Vec<String>),
 }
 
@@ -79,6 +80,15 @@ impl Proposal {
 }
 
 impl Finished {
+    /// The maker, and what it says of its own work.
+    pub fn credit(&self) -> String {
+        let summary =
+            self.summary.as_deref().and_then(|summary| summary.lines().next()).filter(|line| !line.trim().is_empty());
+        summary.map_or_else(
+            || self.maker.clone(),
+            |line| format!("{}: {}", self.maker, line.trim_end_matches('.').chars().take(80).collect::<String>()),
+        )
+    }
     /// The outcome as a Seed response, about the real files.
     pub fn to_response(&self) -> Result<Response> {
         let output = match &self.outcome {
@@ -91,6 +101,9 @@ impl Finished {
                 }
             }
             Outcome::Report(text) => Output::report(text.clone()),
+            Outcome::Findings(audit) => {
+                Output::JsonSchema(Data { json_schema: DataSchema::of_skill(), data: serde_json::json!(audit) })
+            }
             Outcome::Data(data) => Output::JsonSchema(data.clone()),
             Outcome::Commands(commands) => {
                 Output::ShellCommands(Commands { shell_commands: commands.clone(), plan: None })

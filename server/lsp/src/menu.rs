@@ -32,6 +32,7 @@ pub(crate) fn actions(session: &Session, params: &CodeActionParams) -> Vec<CodeA
     let instruction = glance.comment.as_ref().map(|comment| comment.instruction.as_str());
     let is_view = state.jobs.has_view(path);
     let (mut actions, undo) = job_actions(state.jobs.at(path, &selected), instruction, is_view);
+    let findings: Vec<_> = state.jobs.findings.diagnostics(path, document.rope(), &selected).collect();
     let root = state.buffers.root_of(&buffer.written_path);
     drop(state);
 
@@ -67,10 +68,12 @@ pub(crate) fn actions(session: &Session, params: &CodeActionParams) -> Vec<CodeA
             json!({"range": or_paragraph(params.range), "instruction": instruction}),
         );
     }
-    let diagnostics: Vec<Value> = params
-        .context
-        .diagnostics
+    // An editor sends a finding only with the cursor right on it, and ours apply to their whole lines.
+    let others =
+        params.context.diagnostics.iter().filter(|sent| findings.iter().all(|own| own.message != sent.message));
+    let diagnostics: Vec<Value> = findings
         .iter()
+        .chain(others)
         .map(|diagnostic| json!(diagnostic))
         .filter(|diagnostic| diagnostic["code"] != jobs::MARK_CODE)
         .collect();
@@ -93,8 +96,13 @@ pub(crate) fn actions(session: &Session, params: &CodeActionParams) -> Vec<CodeA
     {
         let intent = *skill.intent_types.first();
         let title = match glance.name_for(intent) {
+            _ if skill.name == "extract"
+                && !(glance.is_statements && document.language().is_some_and(|language| language.has_rules())) =>
+            {
+                continue;
+            }
             Some(name) => format!("{title} `{name}`"),
-            None => title.trim_end_matches(" for").trim_end_matches(" of").to_owned(),
+            None => skill.action(),
         };
         let mut argument = json!({"range": params.range});
         if !diagnostics.is_empty() {

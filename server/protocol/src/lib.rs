@@ -1,5 +1,6 @@
 //! The Seed wire format, as types that cannot hold an invalid value. No I/O.
 
+mod audit;
 mod error;
 mod intent;
 mod json;
@@ -10,6 +11,7 @@ mod schema;
 mod values;
 mod version;
 
+pub use audit::{Audit, Finding, Severity};
 pub use error::{Error, ErrorCode, Recovery, Result, Split};
 pub use intent::{Intent, OutputFormat};
 pub use request::{

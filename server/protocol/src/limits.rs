@@ -22,10 +22,11 @@ impl Limit {
     }
 
     pub fn check(self, name: impl std::fmt::Display, size: usize) -> Result<(), Error> {
-        if size <= self.bytes() {
-            return Ok(());
-        }
+        if size <= self.bytes() { Ok(()) } else { Err(self.exceeded(name)) }
+    }
+
+    pub fn exceeded(self, name: impl std::fmt::Display) -> Error {
         let Self { megabytes, subject, next_step } = self;
-        Err(Error::refused(format!("{name} is over the {megabytes} MB limit for {subject}. {next_step}")))
+        Error::refused(format!("{name} is over the {megabytes} MB limit for {subject}. {next_step}"))
     }
 }

@@ -72,6 +72,9 @@ pub struct ContextScope {
     pub files: Vec<File>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test_file: Option<TestFile>,
+    /// The name by which `test_file` imports the target, for a backend that cannot see the project.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_import: Option<String>,
     /// Uncommitted changes to the scope's files.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub git_diff: Option<String>,

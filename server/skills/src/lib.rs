@@ -20,7 +20,7 @@ pub const SYSTEM_PROMPT: &str = include_str!("../builtin/system.md");
 pub const AS_REPORT: &str = include_str!("../builtin/as_report.md");
 
 /// In menu order. The first with an intent is that intent's default.
-const BUILT_IN: [&str; 6] = ["refactor", "test", "document", "explain", "edit", "fix"];
+const BUILT_IN: [&str; 9] = ["refactor", "test", "document", "audit", "explain", "extract", "edit", "fix", "analyse"];
 
 pub fn built_in() -> &'static [Skill] {
     static SKILLS: LazyLock<Vec<Skill>> = LazyLock::new(|| {

@@ -22,6 +22,14 @@ pub struct Skill {
 }
 
 impl Skill {
+    /// Its title with no subject, such as "Generate Test".
+    pub fn action(&self) -> String {
+        let mut letters = self.name.chars();
+        let capitalised = || letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        self.title
+            .as_deref()
+            .map_or_else(capitalised, |title| title.trim_end_matches(" for").trim_end_matches(" of").to_owned())
+    }
     /// `read` gives the text of one of the package's files.
     pub fn load(read: &dyn Fn(&str) -> Option<String>) -> Result<Self> {
         let part = |name: &str| read(name).ok_or_else(|| Error::usage(format!("The skill has no {name}. Add it.")));

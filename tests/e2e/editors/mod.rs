@@ -10,10 +10,10 @@ use crate::support::*;
 fn model() -> Backend {
     let tests_written = std::sync::atomic::AtomicBool::new(false);
     Backend::new(move |request, _| match request.prompt() {
-        prompt if prompt.contains("Refactor this") || prompt.contains("Fix the cause") => {
+        prompt if prompt.contains("Refactor the") || prompt.contains("Fix the cause") => {
             Reply::Text(fenced(SHORT_TOTAL))
         }
-        prompt if prompt.contains("Write a few") => {
+        prompt if prompt.contains("tests for") => {
             let is_second = tests_written.swap(true, std::sync::atomic::Ordering::Relaxed);
             Reply::Text(fenced(&format!(
                 "def test_total():\n    assert total({}\n",

@@ -48,6 +48,10 @@ impl Endpoint {
         Ok(self.client()?.post(self.url.clone()))
     }
 
+    pub(crate) fn get(&self) -> Result<RequestBuilder> {
+        Ok(self.client()?.get(self.url.clone()))
+    }
+
     /// One client for the process, and one more that keeps loopback traffic away from any proxy.
     fn client(&self) -> Result<&'static Client> {
         static CLIENTS: [OnceLock<Result<Client>>; 2] = [OnceLock::new(), OnceLock::new()];

@@ -17,7 +17,7 @@ pub(super) fn read(work: &Work<'_>, text: &str) -> Result<Response> {
         OutputFormat::CodeDiff => Output::CodeDiff(change(work, &reply)?.to_plan()?),
         OutputFormat::MarkdownReport => Output::report(format!("{}\n", unwrapped(reply.answer.trim()))),
         OutputFormat::JsonSchema => {
-            Output::JsonSchema(Data { json_schema: DataSchema::of_skill(), data: json_in(&reply)? })
+            Output::JsonSchema(Data { json_schema: DataSchema::of_skill(), data: completed(work, json_in(&reply)?) })
         }
         OutputFormat::ShellCommands => Output::ShellCommands(match &work.tests {
             Some(tests) => Commands {
@@ -103,4 +103,29 @@ fn json_in(reply: &Reply<'_>) -> Result<serde_json::Value> {
     let mut values = serde_json::Deserializer::from_str(&text[text.find(['{', '[']).unwrap_or(0)..]).into_iter();
     let value = values.next().unwrap_or_else(|| serde_json::from_str(""));
     value.map_err(|error| Error::malformed(format!("The reply is not valid JSON: {error}.")))
+}
+
+/// A model is asked for the findings alone. Their file and their count are filled in here.
+fn completed(work: &Work<'_>, data: serde_json::Value) -> serde_json::Value {
+    use serde_json::json;
+    let has_own_schema =
+        work.request.output_schema.as_ref().is_some_and(|schema| schema["properties"].get("high_risk_count").is_none());
+    let findings =
+        data.get("findings").unwrap_or(&data).as_array().filter(|all| all.iter().all(serde_json::Value::is_object));
+    let Some(mut findings) =
+        findings.filter(|_| work.request.intent_type == Intent::SecurityAudit && !has_own_schema).cloned()
+    else {
+        return data;
+    };
+    for finding in &mut findings {
+        let cwe = finding["cwe"].as_u64().map(|number| format!("CWE-{number}"));
+        let severity = finding["severity"].as_str().map(|word| word.to_lowercase().replace("critical", "high"));
+        let path = finding["file_path"]
+            .as_str()
+            .map_or_else(|| work.scope.file.path.clone(), |path| work.files.snapshot().root().join(path));
+        finding["cwe"] = cwe.map_or_else(|| finding["cwe"].take(), Into::into);
+        finding["end"] = finding.get("end").unwrap_or(&finding["start"]).clone();
+        (finding["severity"], finding["file_path"]) = (json!(severity), json!(path));
+    }
+    json!({"high_risk_count": findings.iter().filter(|finding| finding["severity"] == "high").count(), "findings": findings})
 }

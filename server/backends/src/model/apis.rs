@@ -21,6 +21,7 @@ pub(crate) struct Delta<'a> {
 pub(crate) trait Api: Send + Sync {
     fn default_url(&self) -> Option<&'static str>;
     fn path(&self) -> &'static [&'static str];
+    fn models_path(&self) -> &'static [&'static str];
     fn body(&self, config: &BackendConfig, model: &str, system: &str, prompt: &str) -> Value;
     fn delta<'a>(&self, event: &'a Value) -> Delta<'a>;
 
@@ -44,6 +45,10 @@ impl Api for OpenAi {
 
     fn path(&self) -> &'static [&'static str] {
         &["chat", "completions"]
+    }
+
+    fn models_path(&self) -> &'static [&'static str] {
+        &["models"]
     }
 
     // No temperature is sent, since reasoning models refuse one.
@@ -76,6 +81,10 @@ impl Api for Anthropic {
         &["v1", "messages"]
     }
 
+    fn models_path(&self) -> &'static [&'static str] {
+        &["v1", "models"]
+    }
+
     fn body(&self, config: &BackendConfig, model: &str, system: &str, prompt: &str) -> Value {
         let tokens = config.max_output_tokens.map_or(8192, NonZeroUsize::get);
         json!({"model": model, "system": system, "messages": [{"role": "user", "content": prompt}], "max_tokens": tokens, "stream": true})
@@ -103,6 +112,10 @@ impl Api for Ollama {
 
     fn path(&self) -> &'static [&'static str] {
         &["api", "chat"]
+    }
+
+    fn models_path(&self) -> &'static [&'static str] {
+        &["api", "tags"]
     }
 
     // Left to itself, Ollama drops the start of a long prompt without a word, and penalises the repetition that code is.

@@ -7,64 +7,20 @@ mod view;
 
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
-use seed_context::testing::TestPlan;
-use seed_context::{Scope, Selection};
-use seed_edit::Files as _;
-use seed_protocol::{Error, Intent, Request, Response, Result};
+use seed_protocol::{Error, Request, Response, Result};
 use seed_workspace::Masked;
 use serde_json::Value;
 
 use self::apis::Api;
 pub(crate) use self::apis::{Anthropic, Ollama, OpenAi};
 use crate::http::{Endpoint, Fault};
-use crate::{Backend, Call, Connection};
+use crate::work::Work;
+use crate::{Backend, BackendKind, Call, Connection};
 
 pub(crate) struct ModelBackend {
     endpoint: Endpoint,
     api: &'static dyn Api,
     model: String,
-}
-
-/// A request, read back into the code that it is about.
-pub(crate) struct Work<'a> {
-    pub(crate) request: &'a Request,
-    pub(crate) files: &'a Masked,
-    pub(crate) scope: Scope,
-    pub(crate) tests: Option<TestPlan>,
-}
-
-impl<'a> Work<'a> {
-    pub(crate) fn of(request: &'a Request, files: &'a Masked) -> Result<Self> {
-        let context = &request.context_scope;
-        let target = context.file_paths.first();
-        let file = files
-            .read(&files.locate(target)?)?
-            .ok_or_else(|| Error::at("/context_scope/file_paths/0", format!("{target} does not exist.")))?;
-        let mut spans = context
-            .line_ranges
-            .iter()
-            .filter(|range| range.file_path.as_ref().is_none_or(|path| path == target))
-            .map(|range| range.span);
-        let scope = match (spans.next(), &request.target_function) {
-            (Some(span), _) if span.end() > file.lines().len() => {
-                return Err(Error::at(
-                    "/context_scope/line_ranges/0/end",
-                    format!("{} has only {} lines.", file.name, file.lines().len()),
-                ));
-            }
-            (Some(span), name) => Scope::of(&file, file.lines().bytes_of(span), name.as_deref()),
-            (None, name) => Scope::find(
-                &file,
-                &name.clone().map_or(Selection::WholeFile, Selection::Function),
-                request.intent_type,
-            )?,
-        };
-        let wants_tests = request.intent_type == Intent::TestGeneration;
-        let tests = wants_tests
-            .then(|| TestPlan::for_scope(files.snapshot(), &scope, context.test_file.as_ref()))
-            .transpose()?;
-        Ok(Self { request, files, scope, tests })
-    }
 }
 
 /// What a model is shown for a request, after the system prompt.
@@ -104,4 +60,32 @@ impl Backend for ModelBackend {
     fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Response>> {
         self.answer(call).boxed()
     }
+}
+
+/// The models that a provider offers, which also shows that it is there and takes the key.
+pub async fn list_models(connection: Connection) -> Result<Vec<String>> {
+    let api: &dyn Api = match connection.config.kind(&connection.name)? {
+        BackendKind::Openai => &OpenAi,
+        BackendKind::Anthropic => &Anthropic,
+        BackendKind::Ollama => &Ollama,
+        BackendKind::Seed | BackendKind::Rules => return Ok(Vec::new()),
+    };
+    let endpoint = Endpoint::new(connection, api.default_url(), api.models_path())?;
+    let listed = async {
+        let response = endpoint.send(api.authorize(&endpoint, endpoint.get()?)?).await?;
+        let (status, headers) = (response.status(), response.headers().clone());
+        let body = endpoint.body(response).await?;
+        let json: Value = serde_json::from_slice(&body).unwrap_or_default();
+        let models = match json["data"].as_array().or(json["models"].as_array()) {
+            Some(models) if status.is_success() => models,
+            // Not every provider has a listing.
+            _ if status == reqwest::StatusCode::NOT_FOUND || (status.is_success() && json.is_object()) => {
+                return Ok(Vec::new());
+            }
+            _ => return Err(endpoint.rejected(status, &headers, &body)),
+        };
+        let names = models.iter().filter_map(|model| model["id"].as_str().or(model["name"].as_str()));
+        Ok(names.map(|name| name.trim_start_matches("models/").trim_end_matches(":latest").to_owned()).collect())
+    };
+    listed.await.map_err(|fault: Fault| fault.error)
 }

@@ -62,7 +62,7 @@ fn view(work: &Work<'_>) -> Value {
         "language": scope.file.language.map_or_else(|| scope.file.path.extension().unwrap_or_default().to_string_lossy(), |language| language.name.into()),
         "text": scope.text().trim_end().replace("\r\n", "\n"),
         "numbered_text": numbered.collect::<Vec<_>>().join("\n"),
-        "subject": subject,
+        "subject": scope.name.as_ref().map_or_else(|| subject.to_owned(), |name| format!("{subject} `{name}`")),
         "parents": definition.map(|(path, _)| path[..path.len() - 1].join(".")),
         "fence": "`".repeat(longest_run.max(2) + 1),
         "is_long": span.end() - span.start() >= LONG_SCOPE_LINES,

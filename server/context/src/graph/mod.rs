@@ -10,6 +10,7 @@ mod eval;
 mod lookup;
 mod members;
 mod modules;
+mod names;
 mod narrowing;
 mod related;
 mod resolver;
@@ -21,6 +22,7 @@ use typed_arena::Arena;
 
 pub use self::breakage::{broken_callers, undefined_names};
 pub(crate) use self::modules::exported_names;
+pub use self::names::{Bound, Names};
 pub use self::related::Related;
 use self::resolver::Resolver;
 use crate::Scope;

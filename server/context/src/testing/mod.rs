@@ -10,7 +10,7 @@ use seed_edit::Files as _;
 use seed_edit::check::is_test_path;
 use seed_edit::rewrite::TestSetting;
 use seed_grammars::{Family, Parsed};
-use seed_protocol::{Error, Result, TestFile};
+use seed_protocol::{ContextScope, Error, Result};
 use seed_workspace::Snapshot;
 
 use crate::Scope;
@@ -39,8 +39,8 @@ struct Subject<'a> {
 }
 
 impl TestPlan {
-    /// `chosen` is a place that a request has already settled on.
-    pub fn for_scope(snapshot: &Snapshot, scope: &Scope, chosen: Option<&TestFile>) -> Result<Self> {
+    /// `chosen` is a request that may already have settled on a place.
+    pub fn for_scope(snapshot: &Snapshot, scope: &Scope, chosen: Option<&ContextScope>) -> Result<Self> {
         let name = &scope.file.name;
         let unknown = || {
             Error::refused(format!(
@@ -60,14 +60,26 @@ impl TestPlan {
             Family::Java => &compiled::Java,
             Family::C => &compiled::C,
         };
-        let (file, framework) = match chosen {
+        let (file, framework) = match chosen.and_then(|chosen| chosen.test_file.as_ref()) {
             Some(chosen) => (chosen.file_path.to_path_buf(), chosen.framework.as_str()),
             None => conventions.locate(&subject),
         };
         let file = snapshot.locate(&file)?;
-        let setting =
+        let mut setting =
             TestSetting { subjects: subject.names.clone(), ..conventions.setting(&subject, &file, framework)? };
+        if let Some((ours, theirs)) = own_module(&setting).zip(chosen.and_then(|chosen| chosen.test_import.as_ref())) {
+            setting
+                .imports
+                .iter_mut()
+                .filter(|import| import.module == ours)
+                .for_each(|import| import.module.clone_from(theirs));
+        }
         Ok(Self { file, framework: framework.to_owned(), setting })
+    }
+
+    /// The name by which the tests import the code.
+    pub fn module(&self) -> Option<String> {
+        own_module(&self.setting)
     }
 
     /// A command that runs these tests from the project's root.
@@ -165,4 +177,8 @@ pub(crate) fn distance(a: &Path, b: &Path) -> usize {
 fn relative(from_file: &Path, to: &Path) -> String {
     let path = pathdiff::diff_paths(to, from_file.parent().unwrap_or(from_file)).unwrap_or_else(|| to.to_owned());
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+fn own_module(setting: &TestSetting) -> Option<String> {
+    setting.imports.iter().find(|import| setting.subjects.contains(&import.local)).map(|import| import.module.clone())
 }

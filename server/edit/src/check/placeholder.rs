@@ -96,7 +96,8 @@ impl Judge<'_> {
             let best =
                 scores.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score >= 0.5 && !self.is_stand_in(line));
             if let Some((_, old)) = best {
-                if let Some(found) = self.gap(&removed[old_start..old], &added[new_start..index], (new_start > 0, true)) {
+                if let Some(found) = self.gap(&removed[old_start..old], &added[new_start..index], (new_start > 0, true))
+                {
                     return Some(found);
                 }
                 (old_start, new_start) = (old + 1, index + 1);
@@ -105,7 +106,12 @@ impl Judge<'_> {
         self.gap(&removed[old_start..], &added[new_start..], (new_start > 0, false))
     }
 
-    fn gap<'l>(&self, vanished: &[&str], added: &[&'l str], (code_precedes, code_follows): (bool, bool)) -> Option<&'l str> {
+    fn gap<'l>(
+        &self,
+        vanished: &[&str],
+        added: &[&'l str],
+        (code_precedes, code_follows): (bool, bool),
+    ) -> Option<&'l str> {
         let code = added.iter().filter(|line| !self.is_stand_in(line) && self.is_statement(line)).count();
         // A loop folded into one expression vanishes too, but its words live on.
         let lives_on =
@@ -117,7 +123,7 @@ impl Judge<'_> {
             let has_phrase = PHRASES.iter().any(|phrase| line.to_lowercase().contains(phrase));
             match (self.is_ellipsis(line), code, introduces_code) {
                 (true, ..) => !vanished.is_empty(),
-(_, 0, false) => lost > 0 || (!vanished.is_empty() && (has_phrase || !code_precedes)),
+                (_, 0, false) => lost > 0 || (!vanished.is_empty() && (has_phrase || !code_precedes)),
                 (_, 0, true) => (has_phrase && lost > 0) || (lost > 1 && 2 * lost > vanished.len()),
                 (_, _, false) => lost > code || (has_phrase && vanished.len() > code),
                 (_, _, true) => has_phrase && lost > code,

@@ -5,7 +5,8 @@ use std::path::Path;
 use seed_context::SeedComment;
 use seed_edit::{Change, Ending, FileChange, Files as _, Reply, check, rewrite};
 use seed_protocol::{
-    Answer, ContentHash, Error, Intent, Output, OutputFormat, Plan, Request, Response, Result, check_data,
+    Answer, Audit, ContentHash, Error, Finding, Intent, Output, OutputFormat, Plan, Request, Response, Result,
+    check_data,
 };
 use seed_workspace::{Masked, Snapshot};
 
@@ -49,12 +50,46 @@ impl Job {
             }
             Output::MarkdownReport(report) => Outcome::Report(report.markdown_report),
             Output::JsonSchema(output) => {
-                check_data(&self.skill.schema, &output.data)
+                let schema = request.output_schema.as_ref().unwrap_or(&self.skill.schema);
+                check_data(schema, &output.data)
                     .map_err(|error| Error::malformed(format!("The answer does not fit its schema. {error}")))?;
-                Outcome::Data(output)
+                if self.intent == Intent::SecurityAudit && *schema == self.skill.schema {
+                    Outcome::Findings(self.audit(choice, output.data)?)
+                } else {
+                    Outcome::Data(output)
+                }
             }
         };
+        let is_risky = self.intent == Intent::CodeRefactor && !choice.config.is_built_in();
+        let outcome = if let Outcome::Change(proposal) = outcome {
+            Outcome::Change(Proposal { is_risky, ..proposal })
+        } else {
+            outcome
+        };
         Ok(Finished { outcome, maker: choice.label(), summary: response.summary })
+    }
+
+    /// A backend's findings that are in the scope, with the built-in rules' own. The count is worked out again.
+    fn audit(&self, choice: &Choice, data: serde_json::Value) -> Result<Audit> {
+        let given: Audit = serde_json::from_value(data)
+            .map_err(|error| Error::malformed(format!("The findings cannot be read: {error}.")))?;
+        let (span, path) = (self.scope.span(), &self.scope.file.path);
+        let is_in_scope = |finding: &&Finding| {
+            (span.start()..=span.end()).contains(&finding.start)
+                && self.snapshot.locate(&finding.file_path).as_ref() == Ok(path)
+        };
+        let fitted = |finding: &Finding| Finding {
+            file_path: path.clone(),
+            end: finding.end.clamp(finding.start, span.end()),
+            ..finding.clone()
+        };
+        // The rules read the real text, since a backend sees a secret only as a mask.
+        let own = if choice.config.is_built_in() {
+            Vec::new()
+        } else {
+            seed_backends::rules::findings(&self.snapshot, &self.scope).unwrap_or_default()
+        };
+        Ok(Audit::new(own.into_iter().chain(given.findings().iter().filter(is_in_scope).map(fitted)).collect()))
     }
 
     fn check_plan(&self, plan: &Plan, request: &Request, files: &Masked) -> Result<Proposal> {
@@ -79,7 +114,7 @@ impl Job {
         if is_refactor || self.intent == Intent::TestGeneration {
             proposal.warnings.extend(breakage(&proposal.change, &self.snapshot, is_refactor));
         }
-        Ok(Proposal { is_risky: is_refactor, validation_steps: plan.validation_steps.clone(), ..proposal })
+        Ok(Proposal { validation_steps: plan.validation_steps.clone(), ..proposal })
     }
 
     /// Holds a change to what its intent may do.

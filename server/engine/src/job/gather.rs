@@ -20,7 +20,7 @@ const MAX_DIAGNOSTICS: usize = 20;
 const MAX_DIAGNOSTIC_CHARS: usize = 600;
 
 impl Job {
-    pub(super) fn format(&self) -> OutputFormat {
+    pub fn format(&self) -> OutputFormat {
         self.task.output_format.unwrap_or(*self.skill.output_formats.first())
     }
 
@@ -46,7 +46,7 @@ impl Job {
             .map(|diagnostic| 30 + estimate_tokens(&diagnostic.message).min(MAX_DIAGNOSTIC_CHARS));
         let words = estimate_tokens(self.task.instruction.as_deref().unwrap_or_default()) + diagnostics.sum::<usize>();
         let style_example = if self.intent == Intent::DocGeneration { 170 } else { 0 };
-        let limit = choice.max_context_tokens();
+        let limit = if choice.config.is_built_in() { usize::MAX } else { choice.max_context_tokens() };
         limit.saturating_sub(words + (PROMPT_TOKENS + style_example).min(limit / 2))
     }
 
@@ -56,9 +56,14 @@ impl Job {
         if !budget.take(estimate_tokens(scope.text())) {
             return Err(self.overflow(choice));
         }
-        let tests =
-            (self.intent == Intent::TestGeneration).then(|| TestPlan::for_scope(snapshot, scope, None)).transpose()?;
+        let served = self.served.as_deref();
+        let tests = (self.intent == Intent::TestGeneration)
+            .then(|| TestPlan::for_scope(snapshot, scope, served.map(|request| &request.context_scope)))
+            .transpose()?;
         let (graph, uncommitted) = std::thread::scope(|threads| {
+            if choice.config.is_built_in() || served.is_some_and(|request| !request.context_scope.files.is_empty()) {
+                return Default::default();
+            }
             let uncommitted = threads.spawn(|| git::uncommitted(snapshot.root(), &scope.file));
             (Graph::of(snapshot, scope), uncommitted.join().ok().flatten())
         });
@@ -100,6 +105,7 @@ impl Job {
                 callers,
             },
             files: sent_files,
+            test_import: tests.as_ref().and_then(TestPlan::module),
             test_file: tests
                 .map(|tests| {
                     Ok::<_, Error>(TestFile { file_path: FilePath::new(&tests.file)?, framework: tests.framework })
@@ -108,7 +114,7 @@ impl Job {
             git_diff,
             diagnostics: self.diagnostics(files),
         };
-        Ok(Request {
+        let request = Request {
             target_function: scope.name.clone(),
             output_format: Some(self.format()),
             instruction: self.task.instruction.as_deref().map(|words| files.hide(words)),
@@ -118,6 +124,10 @@ impl Job {
             workspace_root: FilePath::new(snapshot.root()).ok(),
             request_id: Some(uuid::Uuid::new_v4().to_string()),
             ..Request::new(self.intent, context)
+        };
+        Ok(match served {
+            Some(served) => super::served::with_context_of(served, request, files, budget),
+            None => request,
         })
     }
 

@@ -10,6 +10,7 @@
 mod check;
 mod gather;
 mod parts;
+mod served;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -79,6 +80,8 @@ pub struct Job {
     pub route: Vec<Choice>,
     pub settings: Arc<Settings>,
     pub snapshot: Arc<Snapshot>,
+    /// The request that another tool sent, where this job answers one.
+    served: Option<Arc<Request>>,
 }
 
 /// One backend, while a job is using it.
@@ -129,6 +132,7 @@ impl Job {
             intent,
             settings: Arc::new(loaded.settings.clone()),
             snapshot,
+            served: None,
         })
     }
 
@@ -138,9 +142,10 @@ impl Job {
     }
 
     pub fn title_for(&self, subject: &str) -> String {
-        let mut letters = self.skill.name.chars();
-        let capitalised = || letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-        format!("{} {subject}", self.skill.title.clone().unwrap_or_else(capitalised))
+        match self.skill.title.as_deref() {
+            Some(title) if self.skill.name == "extract" => format!("{title} from {subject}"),
+            title => format!("{} {subject}", title.map_or_else(|| self.skill.action(), String::from)),
+        }
     }
 
     /// What to say when the job ends with no change.
@@ -157,7 +162,7 @@ impl Job {
     }
 
     pub fn leaves_the_process(&self) -> bool {
-        self.route[0].name != crate::settings::BUILT_IN_ENGINE
+        !self.route[0].config.is_built_in()
     }
 
     /// Tries each backend of the route, until one is available.
@@ -189,7 +194,8 @@ impl Job {
     fn run_with<'a>(&'a self, attempt: Attempt<'a>) -> BoxFuture<'a, Result<Finished>> {
         let Attempt { engine, choice, backend, events, .. } = attempt;
         let files = self.files_for(choice);
-        let mut repairs_left = self.settings.max_repairs.unwrap_or(2);
+        // The built-in engine would only give the same answer again.
+        let mut repairs_left = if choice.config.is_built_in() { 0 } else { self.settings.max_repairs.unwrap_or(2) };
         let mut step = Step::Gather;
         let steps = async move {
             loop {
@@ -239,13 +245,19 @@ impl Job {
         steps.boxed()
     }
 
-    fn files_for(&self, _: &Choice) -> Masked {
-        Masked::new(self.snapshot.clone(), true)
+    fn files_for(&self, choice: &Choice) -> Masked {
+        Masked::new(self.snapshot.clone(), !choice.config.is_built_in())
     }
 
-    /// The requests that the job would start with. Nothing is sent.
+    /// The requests that the job would start with. Nothing is sent. The built-in engine needs none of the context, so
+    /// for it these are what a Seed backend would be sent.
     pub fn requests(&self) -> Result<Vec<Request>> {
-        let choice = &self.route[0];
+        let mut choice = self.route[0].clone();
+        if choice.config.is_built_in() {
+            choice.config.max_context_tokens = std::num::NonZeroUsize::new(choice.max_context_tokens());
+            choice.config.kind = Some(seed_backends::BackendKind::Seed);
+        }
+        let choice = &choice;
         match self.gather(choice, &self.files_for(choice)) {
             Err(error) if error.error_code == ErrorCode::ContextOverflow => self
                 .parts(&error)

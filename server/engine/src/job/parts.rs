@@ -112,6 +112,7 @@ impl Finished {
             }
             (Outcome::Report(first), Outcome::Report(second)) => *first = format!("{}\n\n{second}", first.trim_end()),
             (Outcome::Commands(first), Outcome::Commands(second)) => unite(first, second),
+            (Outcome::Findings(first), Outcome::Findings(second)) => first.extend(second),
             (Outcome::Data(first), Outcome::Data(second)) => add_up(&mut first.data, second.data),
             _ => {
                 return Err(Error::refused(
@@ -122,7 +123,12 @@ impl Finished {
         if !self.maker.contains(&next.maker) {
             self.maker = format!("{} and {}", self.maker, next.maker);
         }
-        self.summary.take_if(|summary| Some(&*summary) != next.summary.as_ref());
+        if self.summary != next.summary {
+            // What the parts' summaries start with still holds, as "an outline" does.
+            let kind = |summary: &String| summary.split(',').next().map(String::from);
+            let kinds: Vec<_> = self.summary.iter().chain(&next.summary).filter_map(kind).collect();
+            self.summary = kinds.first().filter(|first| kinds.iter().all(|other| other == *first)).cloned();
+        }
         Ok(())
     }
 }

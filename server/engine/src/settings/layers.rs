@@ -132,14 +132,15 @@ impl Sources {
                 "{PROJECT_FILE} sets {keys}, skipped until you run `seed trust` or `seed trust --deny`."
             ));
         }
-        Ok(Loaded {
-            settings: with_project(if trust == Trust::Trusted { &project.values } else { &open }),
-            if_trusted: is_undecided.then(|| with_project(&project.values)),
-            notes,
-            trust,
-            guarded,
-            meant_provider,
-        })
+        let mut settings = with_project(if trust == Trust::Trusted { &project.values } else { &open });
+        let mut if_trusted = is_undecided.then(|| with_project(&project.values));
+        // A provider that a flag names is the one to use.
+        for settings in
+            if_trusted.iter_mut().chain([&mut settings]).filter(|_| self.flags["model_provider"].is_string())
+        {
+            settings.routes = None;
+        }
+        Ok(Loaded { settings, if_trusted, notes, trust, guarded, meant_provider })
     }
 }
 

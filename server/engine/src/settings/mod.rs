@@ -4,6 +4,7 @@ mod layers;
 mod presets;
 mod read;
 pub mod trust;
+mod write;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use self::layers::{Loaded, PROJECT_FILE, Sources, user_file};
 pub use self::presets::{PRESETS, Preset};
 pub use self::read::check_file;
+pub use self::write::save_choice;
 use crate::Choice;
 
 pub const BUILT_IN_ENGINE: &str = "rules";
@@ -116,12 +118,17 @@ impl Settings {
     }
 
     /// Whether a skill would go to the built-in engine, which cannot do it.
-    pub fn needs_model(&self, skill: &Skill, _: Option<&seed_grammars::Language>) -> bool {
-        self.route(skill).is_ok_and(|route| route[0].name == BUILT_IN_ENGINE)
+    pub fn needs_model(&self, skill: &Skill, language: Option<&seed_grammars::Language>) -> bool {
+        let is_unable =
+            |choice: &Choice| choice.config.is_built_in() && !seed_backends::rules::can_do(&skill.name, language);
+        self.route(skill).is_ok_and(|route| route.iter().all(is_unable))
     }
 
     /// The backend for a skill, and then its fallbacks.
     pub fn route(&self, skill: &Skill) -> Result<Vec<Choice>> {
+        if skill.name == "extract" && self.routes.as_ref().is_none_or(|routes| !routes.contains_key("extract")) {
+            return Ok(vec![self.choose(BUILT_IN_ENGINE)?]);
+        }
         let routed = self
             .routes
             .as_ref()

@@ -19,6 +19,62 @@ const HOSTED: Preset =
 
 pub static PRESETS: &[Preset] = &[
     Preset { name: "rules", kind: BackendKind::Rules, ..HOSTED },
+    Preset {
+        name: "claude",
+        kind: BackendKind::Anthropic,
+        url: Some("https://api.anthropic.com"),
+        key_variable: Some("ANTHROPIC_API_KEY"),
+        model: Some("claude-sonnet-5-6"),
+        ..HOSTED
+    },
+    Preset {
+        name: "openai",
+        url: Some("https://api.openai.com/v1"),
+        key_variable: Some("OPENAI_API_KEY"),
+        model: Some("gpt-6.2-sol"),
+        output_field: Some("max_completion_tokens"),
+        ..HOSTED
+    },
+    Preset {
+        name: "azure",
+        key_variable: Some("AZURE_OPENAI_API_KEY"),
+        output_field: Some("max_completion_tokens"),
+        ..HOSTED
+    },
+    Preset {
+        name: "gemini",
+        url: Some("https://generativelanguage.googleapis.com/v1beta/openai"),
+        key_variable: Some("GEMINI_API_KEY"),
+        model: Some("gemini-flash-latest"),
+        ..HOSTED
+    },
+    Preset {
+        name: "deepseek",
+        url: Some("https://api.deepseek.com"),
+        key_variable: Some("DEEPSEEK_API_KEY"),
+        model: Some("deepseek-flash"),
+        ..HOSTED
+    },
+    Preset {
+        name: "openrouter",
+        url: Some("https://openrouter.ai/api/v1"),
+        key_variable: Some("OPENROUTER_API_KEY"),
+        ..HOSTED
+    },
+    Preset {
+        name: "doubao",
+        url: Some("https://ark.cn-beijing.volces.com/api/v3"),
+        key_variable: Some("ARK_API_KEY"),
+        ..HOSTED
+    },
+    Preset {
+        name: "minimax",
+        url: Some("https://api.minimaxi.com/v1"),
+        key_variable: Some("MINIMAX_API_KEY"),
+        model: Some("MiniMax-M2.7"),
+        output_field: Some("max_completion_tokens"),
+        ..HOSTED
+    },
     Preset { name: "ollama", kind: BackendKind::Ollama, ..HOSTED },
 ];
 
@@ -31,6 +87,9 @@ impl Preset {
             api_key_env: self.key_variable.map(String::from),
             max_context_tokens: self.key_variable.and(NonZeroUsize::new(32_000)),
             max_output_tokens_field: self.output_field.map(String::from),
+            // It would otherwise drop the middle of a long prompt without a word.
+            body: (self.name == "openrouter")
+                .then(|| [("transforms".into(), serde_json::json!([]))].into_iter().collect()),
             ..BackendConfig::default()
         }
     }

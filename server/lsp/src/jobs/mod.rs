@@ -1,5 +1,6 @@
 //! The jobs of this session, each with the place in the text that it is about.
 
+pub(crate) mod findings;
 pub(crate) mod review;
 pub(crate) mod run;
 
@@ -64,6 +65,7 @@ pub(crate) struct Jobs {
     /// Oldest first.
     entries: Vec<Entry>,
     last_id: u64,
+    pub(crate) findings: findings::Findings,
 }
 
 impl Jobs {
@@ -118,6 +120,7 @@ impl Jobs {
     }
 
     pub(crate) fn follow(&mut self, path: &Path, replaced: &Range<usize>, added: usize) {
+        self.findings.follow(path, replaced, added);
         let places = self.entries.iter_mut().flat_map(|entry| &mut entry.places);
         places
             .filter(|(other, _)| other.as_os_str() == path.as_os_str())
@@ -155,7 +158,7 @@ impl Jobs {
             let (_, range) = entry.places.first().filter(|(other, _)| other == path)?;
             serde_json::from_value(json!({"range": marked(rope, range), "severity": severity, "source": "seed", "code": MARK_CODE, "message": message, "data": {"id": entry.id}})).ok()
         };
-        self.entries.iter().filter_map(mark).collect()
+        self.entries.iter().filter_map(mark).chain(self.findings.diagnostics(path, rope, &(0..usize::MAX))).collect()
     }
 }
 
@@ -180,6 +183,25 @@ impl Session {
             self.publish_marks(state, &path);
         }
         Some(result)
+    }
+
+    /// Moves ranges of a file as a job saw it to where they are now, and records them before any further keystroke.
+    fn with_current_places(
+        &self,
+        file: &seed_edit::Source,
+        mut places: Vec<Range<usize>>,
+        record: impl FnOnce(&mut crate::session::State, &[Range<usize>]),
+    ) {
+        let state = &mut *self.state();
+        if let Some(now) =
+            state.buffers.by_path.get(&file.path).map(|buffer| buffer.document.rope()).filter(|now| **now != *file.text)
+        {
+            for edit in seed_edit::text_edits(&file.text, &now.to_string()).iter().rev() {
+                places.iter_mut().for_each(|place| position::follow(place, &edit.range, edit.text.len()));
+            }
+        }
+        record(state, &places);
+        self.publish_marks(state, &file.path);
     }
 
     pub(crate) fn set_stage(&self, id: u64, stage: Stage) {

@@ -107,6 +107,7 @@ pub(super) async fn land(session: &Arc<Session>, id: u64, ready: Ready) -> Resul
         }
         entry.stage = Stage::Applied(landed.clone());
     });
+    session.drop_fixed_findings(id);
     let saved = landed.record.save();
     let checks = ready.proposal.checks();
     let mut message = format!("Applied {title} ({checks}; {}).", ready.maker);

@@ -7,14 +7,14 @@ use std::sync::Arc;
 use futures_util::FutureExt as _;
 use seed_context::Selection;
 use seed_engine::settings::Mode;
-use seed_engine::{Event, Finished, Job, Outcome, Task, save_view};
+use seed_engine::{Event, Job, Outcome, Task, save_view};
 use seed_protocol::{Error, Result};
 use seed_workspace::resolve_links;
 use tokio::sync::watch;
 
 use super::{Ready, Stage, review};
 use crate::outbox::show_progress;
-use crate::position;
+
 use crate::session::Session;
 
 /// The buffers are taken now, before any later keystroke. Everything else happens in the background.
@@ -30,14 +30,13 @@ pub(crate) fn start(session: &Arc<Session>, task: Task) -> Result<u64> {
         let session = owned;
         let loaded = session.settings(&root).await?;
         let job = Job::new(task, &loaded, session.engine.snapshot(root, documents, &loaded.settings)?)?;
-        // The user may have typed since, and the scope is in the text as it was.
-        let mut scope = job.scope.range.clone();
-        let now = session.state().buffers.by_path.get(&path).map(|buffer| buffer.document.rope().clone());
-        if let Some(now) = now.filter(|now| *now != *job.scope.file.text) {
-            let typed = seed_edit::text_edits(&job.scope.file.text, &now.to_string());
-            typed.iter().rev().for_each(|edit| position::follow(&mut scope, &edit.range, edit.text.len()));
-        }
-        session.update_job(id, |entry| (entry.title, entry.places) = (job.title(), vec![(path, scope)]));
+
+        session.with_current_places(&job.scope.file, vec![job.scope.range.clone()], |state, places| {
+            if let Some(entry) = state.jobs.get(id) {
+                (entry.title, entry.places) =
+                    (job.title(), places.iter().map(|scope| (path.clone(), scope.clone())).collect());
+            }
+        });
         if job.settings.mode == Some(Mode::Guided) && job.leaves_the_process() {
             show_view(&session, id, &job.title(), "md", &job.preview()?, None).await?;
             session
@@ -81,9 +80,9 @@ pub(super) async fn ask(session: &Arc<Session>, id: u64, job: &Job) -> Result<()
     if session.state().editor.shows_progress {
         tokio::spawn(show_progress(session.client.clone(), format!("seed/{id}"), job.title(), messages));
     }
-    let Finished { outcome, maker, .. } =
-        job.run(&session.engine, &|event: Event| drop(progress.send(event.to_string()))).await?;
+    let finished = job.run(&session.engine, &|event: Event| drop(progress.send(event.to_string()))).await?;
     drop(progress);
+    let (maker, outcome) = (finished.credit(), finished.outcome);
     // From here it cannot be cancelled, and a cancel that came just before still counts.
     let is_wanted = |entry: &mut super::Entry| {
         matches!(entry.stage, Stage::Running(_))
@@ -111,6 +110,12 @@ pub(super) async fn ask(session: &Arc<Session>, id: u64, job: &Job) -> Result<()
         }
         Outcome::Report(report) => {
             ("md", format!("# {title}\n\n{}\n\n---\nMade by {maker}. Nothing here was checked.\n", report.trim()))
+        }
+        Outcome::Findings(audit) => {
+            session.show_findings(&job.scope, &audit);
+            session.set_stage(id, Stage::Ended);
+            session.outbox.info(&format!("{title}: {} ({maker}).", audit.tally()));
+            return Ok(());
         }
         Outcome::Data(output) => ("json", format!("{:#}\n", output.data)),
         Outcome::Commands(commands) => (

@@ -1,0 +1,111 @@
+//! The built-in engine: offline, instant, small and exact. It declines whenever it cannot be sure.
+
+mod audit;
+mod document;
+mod extract;
+mod outline;
+mod paths;
+mod refactor;
+mod syntax;
+
+use std::sync::Arc;
+
+use futures_util::FutureExt as _;
+use futures_util::future::BoxFuture;
+use seed_context::Names;
+use seed_edit::{Change, Ending, FileChange, Files as _, Reply, rewrite};
+use seed_grammars::Language;
+use seed_protocol::{Audit, Commands, Data, DataSchema, Error, Intent, Output, OutputFormat, Response, Result};
+
+pub use self::audit::findings;
+use crate::work::Work;
+use crate::{Backend, Call};
+
+pub(crate) struct Rules;
+
+const SKILLS: [&str; 5] = ["refactor", "extract", "document", "test", "audit"];
+
+/// Whether the built-in engine can do a skill in a language.
+pub fn can_do(skill: &str, language: Option<&Language>) -> bool {
+    SKILLS.contains(&skill) && language.is_some_and(Language::has_rules)
+}
+
+impl Backend for Rules {
+    fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Response>> {
+        async move { answer(&Work::of(call.request, call.files)?) }.boxed()
+    }
+}
+
+fn answer(work: &Work<'_>) -> Result<Response> {
+    let Work { request, files, scope, .. } = work;
+    let skill = seed_skills::find(request.skill.as_deref(), Some(request.intent_type))?;
+    let needs_model = |what: &str| Error::unavailable(format!("{what} needs a model. Run `seed setup` to choose one."));
+    if request.instruction.is_some() && skill.name != "extract" {
+        return Err(needs_model("An instruction"));
+    }
+    if !can_do(&skill.name, scope.file.language) {
+        return Err(needs_model(&if SKILLS.contains(&skill.name.as_str()) {
+            scope.file.name.clone()
+        } else {
+            skill.action()
+        }));
+    }
+    if request.intent_type == Intent::SecurityAudit {
+        let audit = Audit::new(findings(files.snapshot(), scope)?);
+        return Ok(match request.format() {
+            OutputFormat::MarkdownReport => Output::report(audit.to_markdown(&|path| files.name(path))),
+            _ => Output::JsonSchema(Data { json_schema: DataSchema::of_skill(), data: serde_json::json!(audit) }),
+        }
+        .into());
+    }
+    let (change, summary) = change(work, &skill.name)?;
+    let output = match (request.format(), &work.tests) {
+        (OutputFormat::MarkdownReport, _) if change.is_empty() => {
+            Output::report("The built-in engine has nothing to change here.\n".into())
+        }
+        (OutputFormat::MarkdownReport, _) => Output::report(format!(
+            "The built-in engine would make this change.\n\n````diff\n{}````\n",
+            change.git_diff()
+        )),
+        (OutputFormat::ShellCommands, Some(tests)) => Output::ShellCommands(Commands {
+            shell_commands: vec![tests.command(files.snapshot())],
+            plan: Some(change.to_plan()?),
+        }),
+        _ => Output::CodeDiff(change.to_plan()?),
+    };
+    Ok(Response { output, summary })
+}
+
+fn change(Work { request, files, scope, tests }: &Work<'_>, skill: &str) -> Result<(Change, Option<String>)> {
+    let (snapshot, file) = (files.snapshot(), &scope.file);
+    if let Some(tests) = tests {
+        let old = files.read(&tests.file)?;
+        let test_file = old.clone().unwrap_or_else(|| Arc::new(files.create(&tests.file, "")));
+        let Some(outline) = outline::write(scope, tests, &test_file.text) else { return Ok(Default::default()) };
+        let text = rewrite::add_tests(
+            &test_file,
+            &tests.setting,
+            &Reply::parse(&format!("``````\n{}``````\n", outline.code), Ending::Finished)?,
+        )?;
+        return Ok((
+            Change::new(FileChange::between(old, Some(Arc::new(test_file.with_text(&text))))),
+            Some(outline.summary),
+        ));
+    }
+    let text = match skill {
+        "refactor" => refactor::simplified(snapshot, scope),
+        "document" => document::documented(scope),
+        _ => {
+            let name = request.instruction.as_deref();
+            Names::of(snapshot, file, |names| extract::extracted(names, scope, name))
+                .unwrap_or(Err("it has no grammar".into()))
+                .map_err(|reason| {
+                    Error::refused(format!("These lines cannot be extracted safely, since {reason}. Select others."))
+                })?
+        }
+    };
+    Ok((Change::new([FileChange::edit(file, &seed_edit::with_endings_of(&file.text, &text))]), None))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,45 @@
+use seed_context::testing::TestPlan;
+use seed_context::{Scope, Selection};
+use seed_edit::Files as _;
+use seed_protocol::{Error, Intent, Request, Result};
+use seed_workspace::Masked;
+
+/// A request, read back into the code that it is about.
+pub(crate) struct Work<'a> {
+    pub(crate) request: &'a Request,
+    pub(crate) files: &'a Masked,
+    pub(crate) scope: Scope,
+    pub(crate) tests: Option<TestPlan>,
+}
+
+impl<'a> Work<'a> {
+    pub(crate) fn of(request: &'a Request, files: &'a Masked) -> Result<Self> {
+        let context = &request.context_scope;
+        let target = context.file_paths.first();
+        let file = files
+            .read(&files.locate(target)?)?
+            .ok_or_else(|| Error::at("/context_scope/file_paths/0", format!("{target} does not exist.")))?;
+        let mut spans = context
+            .line_ranges
+            .iter()
+            .filter(|range| range.file_path.as_ref().is_none_or(|path| path == target))
+            .map(|range| range.span);
+        let scope = match (spans.next(), &request.target_function) {
+            (Some(span), _) if span.end() > file.lines().len() => {
+                return Err(Error::at(
+                    "/context_scope/line_ranges/0/end",
+                    format!("{} has only {} lines.", file.name, file.lines().len()),
+                ));
+            }
+            (Some(span), name) => Scope::of(&file, file.lines().bytes_of(span), name.as_deref()),
+            (None, name) => Scope::find(
+                &file,
+                &name.clone().map_or(Selection::WholeFile, Selection::Function),
+                request.intent_type,
+            )?,
+        };
+        let wants_tests = request.intent_type == Intent::TestGeneration;
+        let tests = wants_tests.then(|| TestPlan::for_scope(files.snapshot(), &scope, Some(context))).transpose()?;
+        Ok(Self { request, files, scope, tests })
+    }
+}

@@ -1,0 +1,73 @@
+use std::time::Duration;
+
+use seed_engine::Choice;
+use seed_engine::settings::user_file;
+use seed_protocol::{Error, Result};
+
+use crate::{Project, Success, terminal};
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Prints a line for each check. It sends no code anywhere.
+pub(crate) async fn execute(project: Result<Project>) -> Result<Success> {
+    let mut checks: Vec<(String, Result<String>)> = Vec::new();
+    match &project {
+        Err(error) => checks.push(("settings".into(), Err(error.clone()))),
+        Ok(project) => {
+            let file = user_file()?;
+            let source = if file.exists() { file.display().to_string() } else { "none of your own yet".into() };
+            checks.push((
+                "settings".into(),
+                Ok(format!("{source}; project {}, {}", project.root.display(), project.loaded.trust.describe())),
+            ));
+            checks.extend(project.loaded.notes.iter().map(|note| ("settings".into(), Err(Error::usage(note)))));
+            let mut seen: Vec<Choice> = Vec::new();
+            for skill in seed_skills::built_in() {
+                match project.loaded.settings.route(skill) {
+                    Ok(route) => {
+                        seen.extend(route.into_iter().filter(|choice| !seen.contains(choice)).collect::<Vec<_>>())
+                    }
+                    Err(error) if !checks.iter().any(|(_, known)| known.as_ref().err() == Some(&error)) => {
+                        checks.push(("provider".into(), Err(error)))
+                    }
+                    Err(_) => {}
+                }
+            }
+            for choice in &seen {
+                checks.push((choice.name.clone(), backend(project, choice, seen.len() == 1).await));
+            }
+        }
+    }
+    let git = seed_workspace::git::version()
+        .map_err(|_| Error::usage("git is not on PATH. Install it for `git_diff` and `git_stash`."));
+    checks.push(("git".into(), git));
+    for (name, outcome) in &checks {
+        let (verdict, words) = outcome.as_ref().map_or_else(|error| ("FAIL", &error.message), |words| ("ok  ", words));
+        terminal::print(&format!("{verdict} {name}: {words}\n"))?;
+    }
+    Ok(checks.iter().all(|(_, outcome)| outcome.is_ok()))
+}
+
+async fn backend(project: &Project, choice: &Choice, is_only: bool) -> Result<String> {
+    let (engine, settings) = (&project.engine, &project.loaded.settings);
+    if choice.config.is_built_in() {
+        return Ok(format!(
+            "the built-in engine{}",
+            if is_only { ". Explain, Fix and instructions need a model: run `seed setup`" } else { "" }
+        ));
+    }
+    engine.connect(choice, settings).await?;
+    let models = engine.models(choice, settings, PATIENCE).await?;
+    match choice.config.model.as_deref().map(|model| model.trim_end_matches(":latest")) {
+        Some(model) if models.iter().any(|listed| listed == model) => {
+            Ok(format!("{}; it has the model {model}", choice.key_source()))
+        }
+        Some(model) if !models.is_empty() || choice.config.kind == Some(seed_engine::settings::BackendKind::Ollama) => {
+            let some = models.iter().take(5).cloned().collect::<Vec<_>>().join(", ");
+            Err(Error::usage(format!(
+                "It does not list the model {model}. Install that, or run `seed setup` to pick from: {some}"
+            )))
+        }
+        _ => Ok(format!("{}; it lists no models, so no more was checked", choice.key_source())),
+    }
+}

@@ -1,0 +1,131 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use seed_engine::Engine;
+use seed_engine::settings::{BUILT_IN_ENGINE, PRESETS, Settings, Sources, save_choice, user_file};
+use seed_protocol::{Error, Result};
+use serde_json::{Value, json};
+
+use crate::{Success, terminal};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A preset, or a key of `backends`. Without it, Seed looks for keys and a running Ollama, and asks
+    #[arg(long, value_name = "NAME")]
+    provider: Option<String>,
+    /// The model. Without it, Seed lists the provider's and asks, or takes the preset's
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// The provider's URL, where the preset's will not do
+    #[arg(long)]
+    url: Option<String>,
+    /// The environment variable that holds the key, where the preset's will not do
+    #[arg(long, value_name = "VARIABLE")]
+    api_key_env: Option<String>,
+    /// Print the provider's models, and change nothing
+    #[arg(long)]
+    list: bool,
+}
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub(crate) async fn execute(config_file: Option<PathBuf>, arguments: &Arguments) -> Result<Success> {
+    let file = config_file.map_or_else(user_file, Ok)?;
+    // Only the user's own settings count, so the folder given as the project is one that has none.
+    let load = |flags: Value| {
+        Sources { config_file: Some(file.clone()).filter(|file| file.exists()), flags, ..Sources::default() }
+            .load(&file.with_extension("none"))
+    };
+    let engine = Engine::default();
+    let ollama_host = std::env::var("OLLAMA_HOST")
+        .ok()
+        .map(|host| if host.contains("://") { host } else { format!("http://{host}") });
+    let provider = match &arguments.provider {
+        Some(provider) => provider.clone(),
+        None => pick(
+            "provider",
+            &available(&engine, &load(json!({"backends": {"ollama": {"url": ollama_host}}}))?.settings).await,
+            None,
+        )?,
+    };
+    let mut backend = json!({"url": arguments.url.clone().or(ollama_host.filter(|_| provider == "ollama")), "api_key_env": arguments.api_key_env});
+    backend.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    let mut chosen = json!({"model_provider": provider, "model": null});
+    // A name that is neither a preset nor a backend is a slip, unless it comes with a URL.
+    if let Err(unknown) = load(Value::Null)?.settings.choose(&provider) {
+        arguments.url.as_ref().ok_or(unknown)?;
+        backend["type"] = "openai".into();
+    }
+    if backend != json!({}) {
+        chosen["backends"] = json!({&provider: backend});
+    }
+    let settings = Settings { model: None, ..load(chosen.clone())?.settings };
+    let choice = settings.choose(&provider)?;
+    if arguments.list {
+        return terminal::print(
+            &engine
+                .models(&choice, &settings, PATIENCE)
+                .await?
+                .iter()
+                .map(|model| format!("{model}\n"))
+                .collect::<String>(),
+        )
+        .map(|()| true);
+    }
+    let takes_model =
+        !choice.config.is_built_in() && choice.config.kind != Some(seed_engine::settings::BackendKind::Seed);
+    chosen["model"] = match &arguments.model {
+        None if takes_model && (terminal::is_interactive() || choice.config.model.is_none()) => {
+            json!(pick("model", &engine.models(&choice, &settings, PATIENCE).await?, choice.config.model.as_deref())?)
+        }
+        given => json!(given),
+    };
+    save_choice(&file, &chosen)?;
+    let settings = load(Value::Null)?.settings;
+    let choice = settings.choose(&provider)?;
+    terminal::note(&format!("Seed now uses {}. The setting is in {}.", choice.label(), file.display()));
+    if let Err(error) = engine.connect(&choice, &settings).await {
+        terminal::warn(&error.message);
+    }
+    Ok(true)
+}
+
+/// The providers that have a key in the environment, and Ollama if it is running. Only Ollama is contacted.
+async fn available(engine: &Engine, settings: &Settings) -> Vec<String> {
+    let has_key = |variable: &str| std::env::var_os(variable).is_some_and(|key| !key.is_empty());
+    let mut found: Vec<String> = PRESETS
+        .iter()
+        .filter(|preset| preset.key_variable.is_some_and(has_key))
+        .map(|preset| preset.name.into())
+        .collect();
+    if let Ok(ollama) = settings.choose("ollama")
+        && engine.models(&ollama, settings, Duration::from_secs(2)).await.is_ok()
+    {
+        found.push("ollama".into());
+    }
+    if found.is_empty() {
+        let variables: Vec<_> = PRESETS.iter().filter_map(|preset| preset.key_variable).collect();
+        terminal::note(&format!("No Ollama is running, and none of these is set: {}.", variables.join(", ")));
+        terminal::note(&format!("Without a model, Seed uses its built-in engine, `{BUILT_IN_ENGINE}`."));
+    }
+    found
+}
+
+/// Asks on a terminal. Elsewhere it never guesses among several.
+fn pick(what: &str, options: &[String], default: Option<&str>) -> Result<String> {
+    options.iter().enumerate().for_each(|(index, option)| terminal::note(&format!("{:3}. {option}", index + 1)));
+    let default = default.or(options.first().filter(|_| options.len() == 1).map(String::as_str));
+    let hint = default.map(|default| format!(" [{default}]")).unwrap_or_default();
+    let answer = if terminal::is_interactive() {
+        terminal::ask(&format!("Which {what}, by number or name?{hint}"))
+    } else {
+        String::new()
+    };
+    let chosen = match answer.parse::<usize>() {
+        Ok(number) => options.get(number.wrapping_sub(1)).map(String::as_str),
+        Err(_) => Some(answer.as_str()).filter(|answer| !answer.is_empty()).or(default),
+    };
+    chosen
+        .map(String::from)
+        .ok_or_else(|| Error::usage(format!("No {what} was chosen, so nothing was changed. Name one with --{what}.")))
+}

@@ -1,0 +1,172 @@
+//! Answers a request that another tool sent. It writes no file, runs no command, and reads nothing outside the root.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use seed_context::{Budget, Selection, estimate_tokens};
+use seed_edit::Files as _;
+use seed_grammars::Language;
+use seed_protocol::{Definition, Error, FilePath, Request, Response, Result};
+use seed_workspace::{Document, Masked};
+use serde_json::{Value, json};
+
+use super::{Job, Task};
+use crate::settings::Loaded;
+use crate::{Engine, Finished};
+
+/// A request is one piece of work, and must not fan out into any number of paid calls.
+const MAX_SCOPES: usize = 50;
+
+impl Engine {
+    pub async fn answer(&self, request: &Request, loaded: &Loaded, root: &Path) -> Result<Value> {
+        if let Some(call) = request.tool_calls.first() {
+            return Err(Error::unavailable(format!(
+                "This backend has no tool `{}`. Leave `tool_calls` out.",
+                call.name
+            )));
+        }
+        let their_root = senders_root(request, root);
+        // Files that come with their text are laid out under a folder that does not exist, so none of ours is read for them.
+        let ours = if request.context_scope.files.is_empty() {
+            root.to_owned()
+        } else {
+            root.join(format!(".seed-{}", uuid::Uuid::new_v4().simple()))
+        };
+        let mut moved = json!(request);
+        move_paths(&mut moved, &their_root, &ours);
+        let mut response =
+            json!(self.answer_here(Arc::new(Request::from_json(&moved)?), loaded, ours.clone()).await.map_err(
+                |mut error| {
+                    let mut advice = json!(error.recovery_suggestion);
+                    move_paths(&mut advice, &ours, &their_root);
+                    error.recovery_suggestion = serde_json::from_value(advice).unwrap_or_default();
+                    error
+                }
+            )?);
+        move_paths(&mut response, &ours, &their_root);
+        Ok(response)
+    }
+
+    async fn answer_here(&self, request: Arc<Request>, loaded: &Loaded, root: PathBuf) -> Result<Response> {
+        let context = &request.context_scope;
+        let document = |file: &seed_protocol::File| {
+            let language = Language::for_path(&file.file_path).or_else(|| Language::for_id(file.language.as_deref()?));
+            (file.file_path.to_path_buf(), Document::new(file.content(), language))
+        };
+        let snapshot =
+            self.snapshot(root, context.files.iter().map(document).collect::<HashMap<_, _>>(), &loaded.settings)?;
+        let mut scopes = Vec::new();
+        for path in context.file_paths.iter() {
+            let ranges = context
+                .line_ranges
+                .iter()
+                .filter(|range| range.file_path.as_ref().unwrap_or(context.file_paths.first()) == path);
+            let count = scopes.len();
+            scopes.extend(ranges.map(|range| (path, Selection::Lines(range.span))));
+            let named = request.target_function.clone().filter(|_| count == 0);
+            scopes.extend(
+                (scopes.len() == count).then(|| (path, named.map_or(Selection::WholeFile, Selection::Function))),
+            );
+        }
+        if scopes.len() > MAX_SCOPES {
+            return Err(Error::at(
+                "/context_scope/file_paths",
+                format!("a request may have {MAX_SCOPES} files or ranges. Send several."),
+            ));
+        }
+        let mut joined: Option<Finished> = None;
+        for (path, selection) in scopes {
+            let task = Task {
+                path: path.to_path_buf(),
+                selection,
+                intent: Some(request.intent_type),
+                // A skill that brings its own prompt need not be one of ours.
+                skill: request.skill.clone().filter(|_| request.skill_prompt.is_none()),
+                instruction: request.instruction.clone(),
+                diagnostics: context.diagnostics.clone(),
+                output_format: Some(request.format()),
+            };
+            let job = Job { served: Some(request.clone()), ..Job::new(task, loaded, snapshot.clone())? };
+            let finished = job.run(self, &|_| {}).await?;
+            match &mut joined {
+                Some(so_far) => so_far.join(finished, &snapshot)?,
+                None => joined = Some(finished),
+            }
+        }
+        let finished = joined.ok_or_else(|| Error::at("/context_scope/file_paths", "name a file."))?;
+        Ok(Response { summary: Some(finished.credit()), ..finished.to_response()? })
+    }
+}
+
+/// The folder that the sender's paths are under.
+fn senders_root(request: &Request, own_root: &Path) -> PathBuf {
+    let context = &request.context_scope;
+    let first = context.file_paths.first();
+    let holds_all = |folder: &&Path| {
+        context
+            .file_paths
+            .iter()
+            .chain(context.files.iter().map(|file| &file.file_path))
+            .all(|path| path.starts_with(folder))
+    };
+    match &request.workspace_root {
+        _ if context.files.is_empty() => own_root.to_owned(),
+        Some(root) => root.to_path_buf(),
+        None if first.is_relative() || first.starts_with(own_root) => own_root.to_owned(),
+        None => first.ancestors().skip(1).find(holds_all).unwrap_or(Path::new("/")).to_owned(),
+    }
+}
+
+fn move_paths(value: &mut Value, from: &Path, to: &Path) {
+    let moved = |path: &mut Value| {
+        let text = path.as_str().map(Path::new).map(|path| to.join(path.strip_prefix(from).unwrap_or(path)));
+        *path = text.map_or_else(|| path.take(), |text| json!(text));
+    };
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| move_paths(item, from, to)),
+        Value::Object(fields) => {
+            for (key, field) in fields {
+                match (key.as_str(), field) {
+                    ("file_paths" | "target_files", Value::Array(paths)) => paths.iter_mut().for_each(moved),
+                    ("file_path", path @ Value::String(_)) => moved(path),
+                    (_, other) => move_paths(other, from, to),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Adds to our own request what only the sender knows, as far as the budget goes.
+pub(super) fn with_context_of(served: &Request, mut request: Request, files: &Masked, mut budget: Budget) -> Request {
+    let (theirs, ours) = (&served.context_scope, &mut request.context_scope);
+    if !theirs.files.is_empty() {
+        let mut fitted = |pieces: &[Definition]| {
+            let named = |piece: &Definition| FilePath::new(Path::new(&files.name(&piece.file_path))).ok();
+            let fitting = pieces.iter().filter(|piece| budget.take(estimate_tokens(&piece.text) + 20));
+            fitting
+                .filter_map(|piece| {
+                    Some(Definition { text: files.hide(&piece.text), file_path: named(piece)?, ..piece.clone() })
+                })
+                .collect()
+        };
+        let graph = &theirs.dependency_graph;
+        ours.dependency_graph = seed_protocol::DependencyGraph {
+            definitions: fitted(&graph.definitions),
+            callers: fitted(&graph.callers),
+            ..graph.clone()
+        };
+        ours.git_diff =
+            theirs.git_diff.as_deref().filter(|diff| budget.take(estimate_tokens(diff))).map(|diff| files.hide(diff));
+    }
+    Request {
+        skill_prompt: served.skill_prompt.clone(),
+        output_schema: served.output_schema.clone().or(request.output_schema.take()),
+        language: served.language.clone().or(request.language.take()),
+        feedback: served.feedback.as_deref().map(|feedback| files.hide(feedback)),
+        input: served.input.clone(),
+        project: served.project.clone(),
+        ..request
+    }
+}

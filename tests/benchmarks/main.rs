@@ -1,0 +1,124 @@
+//! The figures in `docs/benchmarks.md`. `scripts/bench` fetches Django and runs this.
+
+#![expect(clippy::print_stdout, reason = "it is a report")]
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use seed_context::Selection;
+use seed_edit::{Ending, Files as _, Reply};
+use seed_engine::settings::Loaded;
+use seed_engine::{Engine, Job, Task};
+use seed_protocol::Span;
+
+const SAMPLES: usize = 60;
+
+fn main() {
+    placing();
+    let Some(folder) = std::env::var_os("SEED_BENCH_DIR").map(PathBuf::from) else { return };
+    let functions = functions(&folder.join("plain"));
+    report("seed context on Django, cold", functions.iter().map(|function| cold(&folder.join("git"), "", function)));
+    report(
+        "the same in ten copies side by side",
+        functions.iter().take(20).map(|function| cold(&folder.join("ten"), "0/", function)),
+    );
+    warm(&folder.join("plain"), &functions);
+    let audit = ["run", "--intent", "security_audit", "--files", "django/**/*.py"];
+    report("audit of Django", (0..3).map(|_| timed(|| seed(&folder.join("git"), &audit))));
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> Duration {
+    let start = Instant::now();
+    std::hint::black_box(work());
+    start.elapsed()
+}
+
+fn report(name: &str, times: impl Iterator<Item = Duration>) {
+    let mut times: Vec<_> = times.collect();
+    times.sort();
+    println!(
+        "{name}: median {:.1?}, worst {:.1?}, {} runs",
+        times[times.len() / 2],
+        times[times.len() - 1],
+        times.len()
+    );
+}
+
+fn seed(root: &Path, arguments: &[&str]) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_seed"));
+    command
+        .args(arguments)
+        .current_dir(root)
+        .env("XDG_CONFIG_HOME", root.join("none"))
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    assert!(command.status().unwrap().success(), "{arguments:?}");
+}
+
+fn placing() {
+    let folder = tempfile::tempdir().unwrap();
+    let lines = (0..100_000).map(|number| if number == 70_000 { "    other = 2\n" } else { "    value = 1\n" });
+    std::fs::write(folder.path().join("a.txt"), lines.collect::<String>()).unwrap();
+    let snapshot = Engine::default()
+        .snapshot(folder.path().canonicalize().unwrap(), HashMap::new(), &Loaded::default().settings)
+        .unwrap();
+    let context = " value = 1\n".repeat(20);
+    for (name, body, lands) in [
+        ("placing a hunk in 100,000 near-identical lines", "-other = 2\n+other = 3\n", true),
+        ("refusing one that fits everywhere", "-value = 1\n+value = 3\n", false),
+    ] {
+        let reply = format!("--- a.txt\n+++ a.txt\n@@\n{context}{body}{context}");
+        let place =
+            || assert_eq!(Reply::parse(&reply, Ending::Unknown).unwrap().to_change(&*snapshot, None).is_ok(), lands);
+        report(name, (0..10).map(|_| timed(place)));
+    }
+}
+
+/// A seeded sample of all the functions, each as its file's name and its lines.
+fn functions(root: &Path) -> Vec<(String, Span)> {
+    let snapshot = Engine::default().snapshot(root.to_owned(), HashMap::new(), &Loaded::default().settings).unwrap();
+    let mut all = Vec::new();
+    for file in snapshot.glob(root, "**/*.py").unwrap().iter().filter_map(|path| snapshot.read(path).unwrap()) {
+        let definitions = file.parsed().unwrap().definitions();
+        let functions = definitions.iter().filter(|(_, found)| found.fact.node.kind() == "function_definition");
+        let lines = file.lines();
+        all.extend(functions.map(|(_, found)| (file.name.clone(), lines.span_of(&found.range))));
+    }
+    fastrand::Rng::with_seed(1).choose_multiple(all, SAMPLES)
+}
+
+fn cold(root: &Path, prefix: &str, (name, span): &(String, Span)) -> Duration {
+    timed(|| {
+        seed(
+            root,
+            &["context", "--files", &format!("{prefix}{name}"), "--lines", &format!("{}-{}", span.start(), span.end())],
+        )
+    })
+}
+
+/// What the server does for an action, the second time that it is asked. The root has no git, so there is no diff.
+fn warm(root: &Path, functions: &[(String, Span)]) {
+    let (engine, loaded) = (Engine::long_lived(), Loaded::default());
+    let gather = |(name, span): &(String, Span)| {
+        let task = Task {
+            path: root.join(name),
+            selection: Selection::Lines(*span),
+            intent: None,
+            skill: None,
+            instruction: None,
+            diagnostics: Vec::new(),
+            output_format: None,
+        };
+        Job::new(task, &loaded, engine.snapshot(root.to_owned(), HashMap::new(), &loaded.settings).unwrap())
+            .unwrap()
+            .requests()
+            .unwrap()
+    };
+    let second_time = |function| {
+        gather(function);
+        timed(|| gather(function))
+    };
+    report("the same in the server, warm", functions.iter().map(second_time));
+}
