@@ -29,6 +29,32 @@ pub enum DocStyle {
     Block,
 }
 
+/// The conventions for what goes in a Python docstring.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DocstringStyle {
+    Google,
+    Numpy,
+    Sphinx,
+}
+
+impl DocstringStyle {
+    /// The one that a file uses most, if it uses any.
+    pub fn of(text: &str) -> Option<Self> {
+        let lines = |test: fn(&str) -> bool| text.lines().filter(|line| test(line.trim())).count();
+        let counts = [
+            (Self::Numpy, lines(|line| matches!(line, "Parameters" | "Returns"))),
+            (
+                Self::Sphinx,
+                lines(|line| {
+                    line.trim_start_matches(['"', '\'']).starts_with(":param ") || line.starts_with(":return")
+                }),
+            ),
+            (Self::Google, lines(|line| matches!(line, "Args:" | "Returns:"))),
+        ];
+        counts.into_iter().filter(|(_, count)| *count > 0).max_by_key(|(_, count)| *count).map(|(style, _)| style)
+    }
+}
+
 /// What the languages of one family have in common.
 pub struct Traits {
     pub family: Family,

@@ -13,7 +13,7 @@ pub use definition::{Definition, docstring};
 pub use facts::{Fact, Part, Role};
 pub use gate::SyntaxError;
 pub use imports::{Import, ImportStyle, Item};
-pub use language::{DocStyle, Family, Language, Parsed, Traits};
+pub use language::{DocStyle, DocstringStyle, Family, Language, Parsed, Traits};
 pub use nodes::{NodeExt, Visit, walk};
 pub use rules::{Question, RuleMatch, RuleSet};
 pub use table::LANGUAGES;

@@ -32,7 +32,8 @@ impl Files for OneText<'_> {
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (text, reply) = input.split_once('\0').unwrap_or(("a\nb\n", input));
     for ending in [Ending::Unknown, Ending::Finished] {
-        let change = Reply::parse(reply, ending).and_then(|reply| reply.to_change(&OneText(text), Some(Path::new("a.txt"))));
+        let change =
+            Reply::parse(reply, ending).and_then(|reply| reply.to_change(&OneText(text), Some(Path::new("a.txt"))));
         let Ok(change) = change else { continue };
         let _ = check::soundness(&change);
         for (old, new) in change.files.iter().map(|file| file.texts()) {

@@ -1,8 +1,9 @@
 //! What a skill's template can see: the request, and the scope worked out from it.
 
+use seed_context::Scope;
 use seed_edit::Files as _;
 use seed_edit::check::is_test_path;
-use seed_grammars::{DocStyle, Family, Import, Role};
+use seed_grammars::{DocStyle, DocstringStyle, Family, Import, Role};
 use seed_protocol::{Definition, Error, OutputFormat, Result};
 use seed_skills::Template;
 use serde_json::{Value, json};
@@ -11,7 +12,6 @@ use super::Work;
 
 /// A scope longer than this is changed by SEARCH/REPLACE blocks, rather than written out again.
 const LONG_SCOPE_LINES: usize = 150;
-const LONGEST_EXAMPLE: usize = 450;
 
 pub(super) fn prompt(work: &Work<'_>) -> Result<String> {
     let request = work.request;
@@ -72,7 +72,7 @@ fn view(work: &Work<'_>) -> Value {
         "definitions": graph.definitions.iter().map(shown).collect::<Vec<_>>(),
         "callers": callers.into_iter().map(shown).collect::<Vec<_>>(),
     });
-    view["docs"] = docs(work);
+    view["docs"] = json!({"kind": kind_of_docs(scope)});
     view["tests"] = work.tests.as_ref().map_or(Value::Null, |plan| {
         let family = scope.file.language.map_or(Family::Python, |language| language.family());
         let mut own: Vec<Import> = plan
@@ -86,6 +86,7 @@ fn view(work: &Work<'_>) -> Value {
         json!({
             "path": files.name(&plan.file),
             "framework": plan.framework,
+        "uses_node_assert": matches!(plan.framework.as_str(), "node:test" | "mocha"),
             "imports": Import::write(family, &own, plan.setting.style).first(),
             "examples": tests.into_iter().map(shown).collect::<Vec<_>>(),
         })
@@ -99,24 +100,15 @@ fn view(work: &Work<'_>) -> Value {
     view
 }
 
-fn docs(work: &Work<'_>) -> Value {
-    let Some(parsed) =
-        work.scope.file.parsed().filter(|_| work.request.intent_type == seed_protocol::Intent::DocGeneration)
-    else {
-        return json!({"kind": "a documentation comment"});
-    };
-    let kind = match parsed.language.traits.docs {
-        DocStyle::Docstring => "a docstring".to_owned(),
-        DocStyle::Block => "a `/** */` doc comment".to_owned(),
-        DocStyle::Lines(prefix) => format!("a `{prefix}` doc comment"),
-    };
-    let scope = &work.scope.range;
-    let nearby = parsed.definitions_in(&(scope.start.saturating_sub(20_000)..scope.end + 20_000));
-    let others =
-        nearby.iter().filter(|(_, other)| other.fact.role == Role::Function && !scope.contains(&other.range.start));
-    let example = others
-        .filter_map(|(_, other)| parsed.docs_of(other))
-        .filter(|docs| docs.len() <= LONGEST_EXAMPLE)
-        .max_by_key(ExactSizeIterator::len);
-    json!({"kind": kind, "example": example.map(|docs| parsed.text[docs].replace("\r\n", "\n"))})
+/// The file's style is named and not shown, since a small model copies an example in place of writing its own.
+fn kind_of_docs(scope: &Scope) -> String {
+    match scope.file.language.map(|language| language.traits.docs) {
+        Some(DocStyle::Docstring) => match DocstringStyle::of(&scope.file.text) {
+            Some(style) => format!("a docstring in the {style:?} style"),
+            None => "a docstring".into(),
+        },
+        Some(DocStyle::Block) => "a `/** */` doc comment".into(),
+        Some(DocStyle::Lines(prefix)) => format!("a `{prefix}` doc comment"),
+        None => "a documentation comment".into(),
+    }
 }

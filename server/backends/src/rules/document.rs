@@ -3,7 +3,7 @@
 use seed_context::Scope;
 use seed_edit::rewrite::docs_edit;
 use seed_edit::{apply_edits, words::is_word_char};
-use seed_grammars::{Definition, NodeExt, Parsed, Role};
+use seed_grammars::{Definition, DocstringStyle, NodeExt, Parsed, Role};
 
 use super::syntax::{
     Parameter, ancestors, children, field, find, function_of, indent_at, is_python, one_line, parameters, raised,
@@ -30,11 +30,11 @@ const LONGEST_QUOTE: usize = 60;
 
 pub(super) fn documented(scope: &Scope) -> String {
     let Some(file) = scope.file.parsed() else { return scope.file.text.to_string() };
-    let style = match file.text {
+    let style = match DocstringStyle::of(file.text) {
         _ if !is_python(&file) => Style::JsDoc,
-        text if text.contains(":param ") || text.contains(":return") => Style::Sphinx,
-        text if text.contains("----------") && text.contains("Parameters") => Style::Numpy,
-        _ => Style::Google,
+        Some(DocstringStyle::Sphinx) => Style::Sphinx,
+        Some(DocstringStyle::Numpy) => Style::Numpy,
+        Some(DocstringStyle::Google) | None => Style::Google,
     };
     let all = file.definitions_in(&scope.range);
     let mut edits = Vec::new();
@@ -87,7 +87,7 @@ fn sentence(name: &str) -> String {
 
 fn facts<'t>(file: &Parsed<'t>, definition: &Definition<'t>, path: &[&str]) -> Facts<'t> {
     let summary = match path {
-        [.., class, name] if Some(*name) == file.language.traits.constructor => format!("Create a `{class}`."),
+        [.., class, name] if Some(*name) == file.language.traits.constructor => format!("Initialize `{class}`."),
         _ => sentence(file.text_of(definition.name)),
     };
     if definition.fact.role != Role::Function {

@@ -46,9 +46,15 @@ impl Related {
             let is_around_scope = next.file.path == scope.file.path
                 && next.range.contains(&scope.range.start)
                 && binding.role() == Role::Function;
+            // C's `typedef struct A { … } A` is two bindings.
+            let is_repeat = all.iter().any(|known| {
+                (&known.name, &known.file.path) == (&next.name, &next.file.path)
+                    && known.range.start < next.range.end
+                    && next.range.start < known.range.end
+            });
             match all.last_mut().filter(continues) {
                 Some(last) => last.range.end = next.range.end,
-                None if is_around_scope => {}
+                None if is_around_scope || is_repeat => {}
                 None => all.push(next),
             }
         }

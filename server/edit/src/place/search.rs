@@ -63,6 +63,20 @@ fn folded(line: &str) -> Cow<'_, str> {
     line.trim_start_matches(BOM).chars().map(fold).collect::<String>().into()
 }
 
+fn likeness(wanted: &str, actual: &str) -> Option<Level> {
+    Some(if wanted == actual {
+        Level::Exact
+    } else if wanted.trim_end() == actual.trim_end() {
+        Level::TrailingSpace
+    } else if folded(wanted).trim_end() == folded(actual).trim_end() {
+        Level::Punctuation
+    } else if folded(wanted).trim() == folded(actual).trim() {
+        Level::Indentation
+    } else {
+        return None;
+    })
+}
+
 fn key(line: &str) -> u64 {
     FxBuildHasher.hash_one(folded(line).trim())
 }
@@ -97,7 +111,9 @@ impl<'a> Haystack<'a> {
         let mut best: Vec<Match> = Vec::new();
         let mut lines = vec![0; keys.len()];
         for &(_, place) in places(keys[rarest]) {
-            let is_settled = best.len() >= 2 && best[0].level == Level::Exact;
+            // With two matches known, only a stricter one can change the outcome, and its every line must be stricter.
+            let is_settled = best.len() >= 2
+                && likeness(needle.lines[rarest], self.lines.get(place)).is_none_or(|level| level >= best[0].level);
             if !self.spend(1) || (is_settled && !matters(place.saturating_sub(rarest))) {
                 continue;
             }
@@ -153,18 +169,7 @@ impl<'a> Haystack<'a> {
     fn grade(&self, needle: &Needle<'_>, lines: &[usize]) -> Option<(Level, Option<Shift>)> {
         let mut level = Level::Exact;
         for (&wanted, &line) in needle.lines.iter().zip(lines) {
-            let actual = self.lines.get(line);
-            level = level.max(if wanted == actual {
-                Level::Exact
-            } else if wanted.trim_end() == actual.trim_end() {
-                Level::TrailingSpace
-            } else if folded(wanted).trim_end() == folded(actual).trim_end() {
-                Level::Punctuation
-            } else if folded(wanted).trim() == folded(actual).trim() {
-                Level::Indentation
-            } else {
-                return None;
-            });
+            level = level.max(likeness(wanted, self.lines.get(line))?);
         }
         let shift = match level {
             Level::Indentation => {

@@ -78,6 +78,9 @@ pub(super) fn edits_from_code(subject: &Subject<'_>, code: &str) -> Result<Vec<T
         let docs = docs.or_else(|| loose_docs(&file, code).filter(|_| is_subject));
         // The members of a class keep the docs that they have.
         if let Some(docs) = docs.filter(|_| is_subject || file.docs_of(&definition).is_none()) {
+            if is_copied(&file, &definition, &docs.text()) {
+                return Err(Error::malformed("The reply copies the documentation of something else."));
+            }
             let cramped = || {
                 Error::refused(format!(
                     "`{}` shares its line with other code, so docs cannot go in alone. Split the line.",
@@ -98,6 +101,17 @@ pub(super) fn edits_from_code(subject: &Subject<'_>, code: &str) -> Result<Vec<T
             .any(|(_, found)| found.range.start >= subject.range.start && file.docs_of(found).is_some())
     };
     if edits.is_empty() && !(is_unchanged && is_documented()) { Err(no_docs()) } else { Ok(edits) }
+}
+
+/// A small model may repeat docs that it was shown for reference. Short ones can be the same by right.
+fn is_copied(file: &Parsed<'_>, definition: &Definition<'_>, docs: &str) -> bool {
+    let is_same = |other: &Definition<'_>| {
+        file.docs_of(other).is_some_and(|range| crate::words::same_ignoring_space(&file.text[range], docs))
+    };
+    let name = file.text_of(definition.name);
+    docs.len() > 60
+        && !is_same(definition)
+        && file.definitions().iter().any(|(path, other)| path.last() != Some(&name) && is_same(other))
 }
 
 fn collect<'i>(items: &'i [Item], parent: &[&'i str], out: &mut Vec<(Vec<&'i str>, &'i Block)>) {

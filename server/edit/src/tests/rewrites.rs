@@ -186,6 +186,19 @@ fn documentation_is_taken_alone_in_each_style() {
     }
 }
 
+#[test]
+fn another_function_s_documentation_is_refused() {
+    let docs = "/** Returns the first value if the second is deeply equal to it, and a copy otherwise. */\n";
+    let outcome = run(
+        rewrite::documented,
+        "a.ts",
+        &format!("{docs}function g() {{}}\n«function f() {{}}\n»"),
+        Some("f"),
+        &format!("{docs}function f() {{}}\n"),
+    );
+    assert!(outcome.unwrap_err().contains("copies"));
+}
+
 fn with_tests(path: &str, existing: &str, imports: Vec<Import>, code: &str) -> String {
     let setting = TestSetting { imports, subjects: vec!["total".into()], ..TestSetting::default() };
     let (old, reply) = (source(path, existing), format!("```\n{code}```\nRun it:\n```sh\nmake test\n```\n"));

@@ -45,9 +45,9 @@ impl Job {
             .take(MAX_DIAGNOSTICS)
             .map(|diagnostic| 30 + estimate_tokens(&diagnostic.message).min(MAX_DIAGNOSTIC_CHARS));
         let words = estimate_tokens(self.task.instruction.as_deref().unwrap_or_default()) + diagnostics.sum::<usize>();
-        let style_example = if self.intent == Intent::DocGeneration { 170 } else { 0 };
+
         let limit = if choice.config.is_built_in() { usize::MAX } else { choice.max_context_tokens() };
-        limit.saturating_sub(words + (PROMPT_TOKENS + style_example).min(limit / 2))
+        limit.saturating_sub(words + PROMPT_TOKENS.min(limit / 2))
     }
 
     pub(super) fn gather(&self, choice: &Choice, files: &Masked) -> Result<Request> {

@@ -163,9 +163,32 @@ impl<'n, 'a> Values<'n, 'a> {
         } else {
             fixed.contains("</") || fixed.contains("/>")
         };
+        // A name cannot be a parameter, so code that writes a schema's own names into SQL is doing the only thing that it can.
+        let is_open = !is_sql || has_hole_for_value(&fixed) || self.is_from_caller(node, 0);
         is_that_language
+            && is_open
             && (joined.into_iter().any(|piece| self.is_dynamic(piece, &QUOTING, 0))
                 || pieces.len() > 1 && self.is_dynamic(node, &QUOTING, 0))
+    }
+
+    /// Whether a function's parameter, a request or the user's input goes into a value as it is.
+    fn is_from_caller(&self, node: Node<'a>, depth: usize) -> bool {
+        let any = |nodes: Vec<Node<'a>>| {
+            depth < MAX_DEPTH && nodes.into_iter().any(|inner| self.is_from_caller(inner, depth + 1))
+        };
+        match field(node, "function").map(|callee| self.text(callee)) {
+            _ if self.is_from_request(node, 0) => true,
+            _ if node.is_reference() => {
+                let bound = self.names.bindings(node, self.text(node));
+                bound.iter().any(|bound| bound.role == Role::Parameter)
+                    || (bound.iter().all(|bound| bound.role != Role::Element) && self.assigned(node).is_some_and(any))
+            }
+            Some("input") => true,
+            Some(name) => {
+                (name == "str" || name.ends_with(".format")) && any(field(node, "arguments").into_iter().collect())
+            }
+            None => !matches!(node.kind(), "attribute" | "member_expression") && any(children(node)),
+        }
     }
 
     /// Whether a web request's own data is in a value, with no function in between that may have checked it.
@@ -202,4 +225,16 @@ impl<'n, 'a> Values<'n, 'a> {
             _ => any(children(node)),
         }
     }
+}
+
+/// Whether SQL has a hole, or ends, where a value would stand.
+fn has_hole_for_value(sql: &str) -> bool {
+    ["=", "<", ">", " like", " in (", "values (", "values("].iter().flat_map(|before| sql.match_indices(before)).any(
+        |(at, before)| {
+            let rest = sql[at + before.len()..].trim_start();
+            let unquoted = rest.trim_start_matches(['\'', '"', '\\']);
+            unquoted.starts_with(['%', '{', '$'])
+                || (unquoted.len() < rest.len() && !unquoted.starts_with(char::is_alphanumeric))
+        },
+    )
 }
