@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory as _, Parser, Subcommand};
 use seed_engine::Engine;
 use seed_engine::settings::{Loaded, Sources};
 use seed_protocol::{Error, Result};
@@ -64,6 +64,8 @@ enum Command {
     Validate(validate::Arguments),
     /// Print a JSON Schema
     Schema(schema::Arguments),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Whether everything went through. What did not has already been reported.
@@ -125,6 +127,11 @@ fn execute(Cli { config, command }: Cli) -> Result<Success> {
         Command::Serve(arguments) => block_on(serve::execute(project(Value::Null)?.with_warnings(), &arguments)),
         Command::Undo => undo::execute(&project(Value::Null)?),
         Command::Trust(arguments) => trust::execute(&project(Value::Null)?, &arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "seed", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script)).map(|()| true)
+        }
         Command::Validate(arguments) => validate::execute(&arguments),
         Command::Schema(arguments) => schema::execute(&arguments),
     }

@@ -112,7 +112,10 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
             }
             match &mut joined {
                 Some(so_far) => so_far.join(finished, &snapshot),
-                None => Ok(joined = Some(finished)),
+                None => {
+                    joined = Some(finished);
+                    Ok(())
+                }
             }
         });
         match added {

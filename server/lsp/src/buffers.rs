@@ -67,7 +67,7 @@ impl Buffers {
         let by_id = serde_json::json!(item.language_id).as_str().and_then(Language::for_id);
         let real = uri::to_path(&item.uri);
         let written_path = real.clone().unwrap_or_else(|| {
-            let words: Vec<_> = seed_edit::words::words(&item.uri.to_string()).skip(1).map(String::from).collect();
+            let words: Vec<_> = seed_edit::words::words(item.uri.as_ref()).skip(1).map(String::from).collect();
             let name = if words.is_empty() { "untitled".into() } else { words.join("-") };
             self.default_folder()
                 .join(format!("{name} (unsaved).{}", by_id.map_or("txt", |language| language.extensions[0])))

@@ -49,7 +49,7 @@ pub(crate) fn execute(session: &Arc<Session>, command: &str, arguments: &[Value]
             task.and_then(|task| run::start(session, task)).map(|id| Some(json!(id)))
         }
         "seed.retry" => review::retry(session, id, words).map(|id| Some(json!(id))),
-        "seed.status" => Ok(Some(status(session))),
+        "seed.status" => Ok(Some(status(session, first["quiet"] == true))),
         "seed.apply" if first["text"].is_string() => review::apply_text(session, first).map(|id| Some(json!(id))),
         _ if id.is_none() && !given.is_null() && given != &json!({}) => {
             Err(Error::usage(format!("{command} takes a job's id, or nothing for the latest.")))
@@ -146,27 +146,36 @@ fn diagnostic(lsp: &Value) -> Diagnostic {
     }
 }
 
-fn status(session: &Session) -> Value {
+/// An extension asks quietly, for its own display.
+fn status(session: &Session, is_quiet: bool) -> Value {
     let (root, running) = {
         let state = session.state();
         (state.buffers.root_of(&state.buffers.default_folder().join("file")), state.jobs.running())
     };
+    let presets: Vec<_> = seed_engine::settings::PRESETS
+        .iter()
+        .map(|preset| json!({"name": preset.name, "key_variable": preset.key_variable}))
+        .collect();
     let described = session
         .settings_now(&root)
         .and_then(|loaded| Ok((loaded.settings.choose(loaded.settings.provider())?, loaded)));
     let (choice, loaded) = match described {
         Ok(found) => found,
         Err(error) => {
-            session.outbox.error(&error.message);
-            return json!({"error": error.message, "running": running});
+            if !is_quiet {
+                session.outbox.error(&error.message);
+            }
+            return json!({"error": error.message, "presets": presets, "running": running});
         }
     };
     let (trust, mode) = (loaded.trust.describe(), json!(loaded.settings.mode.unwrap_or_default()));
-    session.outbox.info(&format!(
-        "{}; {}; mode {}; project {trust}; no sandbox.",
-        choice.label(),
-        choice.key_source(),
-        mode.as_str().unwrap_or_default()
-    ));
-    json!({"provider": choice.name, "model": choice.config.model, "key_source": choice.key_source(), "mode": mode, "trust": loaded.trust, "sandbox": null, "running": running})
+    if !is_quiet {
+        session.outbox.info(&format!(
+            "{}; {}; mode {}; project {trust}; no sandbox.",
+            choice.label(),
+            choice.key_source(),
+            mode.as_str().unwrap_or_default()
+        ));
+    }
+    json!({"label": choice.label(), "presets": presets, "provider": choice.name, "model": choice.config.model, "key_source": choice.key_source(), "mode": mode, "trust": loaded.trust, "sandbox": null, "running": running})
 }

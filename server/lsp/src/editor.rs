@@ -12,6 +12,8 @@ pub(crate) struct Editor {
     pub(crate) shows_progress: bool,
     pub(crate) has_configuration: bool,
     pub(crate) takes_action_literals: bool,
+    /// One of our own extensions is running, and draws proposals and status itself.
+    pub(crate) has_extension: bool,
     /// Neovim's empty buffer has one line, which must be replaced or it stays.
     pub(crate) new_buffer_has_a_line: bool,
     /// Emacs holds a CRLF file with LF endings, and would save a CRLF that we send as CR CR LF.
@@ -41,6 +43,7 @@ impl Editor {
             shows_progress: at("/window/workDoneProgress") == true,
             has_configuration: at("/workspace/configuration") == true,
             takes_action_literals: at("/textDocument/codeAction/codeActionLiteralSupport").is_object(),
+            has_extension: at("/experimental/seed") == true,
             new_buffer_has_a_line: name == "Neovim",
             hides_carriage_returns: name == "Eglot",
             widens_cursor: name == "Eglot",

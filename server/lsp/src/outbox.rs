@@ -2,16 +2,27 @@
 
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 use tower_lsp_server::Client;
 use tower_lsp_server::gen_lsp_types::{
-    Diagnostic, MessageType, ProgressNotification, ProgressParams, ProgressToken, Uri,
+    Diagnostic, LspNotificationMethod, MessageDirection, MessageType, Notification, ProgressNotification,
+    ProgressParams, ProgressToken, Uri,
 };
 
 enum Notice {
     Message(MessageType, String),
     Diagnostics(Uri, Vec<Diagnostic>),
+    Extension(Value),
+}
+
+/// Sent only to a client that asks for it. `docs/editors.md` describes it.
+enum ExtensionEvent {}
+
+impl Notification for ExtensionEvent {
+    type Params = Value;
+    const METHOD: LspNotificationMethod<'static> = LspNotificationMethod::new("seed/event");
+    const MESSAGE_DIRECTION: MessageDirection = MessageDirection::ServerToClient;
 }
 
 pub(crate) struct Outbox(mpsc::UnboundedSender<Notice>);
@@ -22,6 +33,7 @@ impl Outbox {
         tokio::spawn(async move {
             while let Some(notice) = notices.recv().await {
                 match notice {
+                    Notice::Extension(event) => client.send_notification::<ExtensionEvent>(event).await,
                     Notice::Message(kind, text) => client.show_message(kind, text).await,
                     Notice::Diagnostics(uri, diagnostics) => client.publish_diagnostics(uri, diagnostics, None).await,
                 }
@@ -46,6 +58,10 @@ impl Outbox {
 
     pub(crate) fn error(&self, text: &str) {
         self.say(MessageType::Error, text);
+    }
+
+    pub(crate) fn tell_extension(&self, event: Value) {
+        let _ = self.0.send(Notice::Extension(event));
     }
 
     pub(crate) fn publish(&self, uri: Uri, diagnostics: Vec<Diagnostic>) {

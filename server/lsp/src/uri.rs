@@ -22,11 +22,24 @@ mod tests {
     #[test]
     fn raw_and_encoded_forms_name_one_file() {
         let path = Path::new("/my app/[id]/é#.ts");
-        for uri in ["file:///my app/[id]/é#.ts", "file:///my%20app/%5Bid%5D/%c3%a9%23.ts", &from_path(path).to_string()]
-        {
+        for uri in ["file:///my app/[id]/é#.ts", "file:///my%20app/%5Bid%5D/%c3%a9%23.ts", from_path(path).as_ref()] {
             assert_eq!(to_path(&uri.into()).as_deref(), Some(path));
         }
         assert_eq!(to_path(&"untitled:Untitled-1".into()), None);
         assert_eq!(to_path(&"file://".into()), None);
+    }
+}
+
+#[cfg(all(test, windows))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn drive_letters_and_shares_are_read_in_every_spelling() {
+        let path = Path::new(r"C:\my app\a.ts");
+        for uri in ["file:///C:/my%20app/a.ts", "file:///c%3A/my%20app/a.ts", from_path(path).as_ref()] {
+            assert_eq!(to_path(&uri.into()).as_deref(), Some(path));
+        }
+        assert_eq!(to_path(&"file://host/share/a.ts".into()).as_deref(), Some(Path::new(r"\\host\share\a.ts")));
     }
 }

@@ -91,7 +91,7 @@ fn plain(value: &Value) -> String {
     }
 }
 
-fn render<'v>(pieces: &[Piece], stack: &mut Vec<&'v Value>, out: &mut String) {
+fn render(pieces: &[Piece], stack: &mut Vec<&Value>, out: &mut String) {
     for piece in pieces {
         match piece {
             Piece::Text(text) => out.push_str(text),

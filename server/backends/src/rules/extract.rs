@@ -194,7 +194,7 @@ impl<'a> Selected<'_, 'a> {
             enclosing_function(&self.file, *node) != Some(self.function)
                 || ancestors(*node).any(|around| {
                     around.kind() == "generator_expression"
-                        && !around.parent().is_some_and(|parent| parent.kind() == "call")
+                        && around.parent().is_none_or(|parent| parent.kind() != "call")
                 })
         };
         let is_written = here.iter().any(is_write);
@@ -220,7 +220,8 @@ impl<'a> Selected<'_, 'a> {
             || self.is_within(&["for_", "while_", "do_"]);
         let is_result = is_written && is_read_later && !self.always_leaves();
         let is_declared_here = !is_python(&self.file) && inside(&bound[0].name);
-        if !is_declared_here && !(is_python(&self.file) && self.sets_first(name, &here, is_result)) {
+        let is_set_here = is_declared_here || (is_python(&self.file) && self.sets_first(name, &here, is_result));
+        if !is_set_here {
             let known = bound
                 .iter()
                 .find(|other| self.is_surely_set(other))
@@ -352,11 +353,10 @@ impl<'a> Selected<'_, 'a> {
             body += &format!("\n{base}{step}return {results}{end}");
         }
         let is_async = self.has(true, &["await", "async"]);
-        let list = |item: &dyn Fn(&(&str, Option<String>)) -> String| {
-            flow.parameters.iter().map(item).collect::<Vec<_>>().join(", ")
+        let list = |item: &dyn Fn(&str, Option<&str>) -> String| {
+            flow.parameters.iter().map(|(name, kind)| item(name, kind.as_deref())).collect::<Vec<_>>().join(", ")
         };
-        let declared =
-            list(&|(name, kind)| kind.as_ref().map_or_else(|| (*name).to_owned(), |kind| format!("{name}: {kind}")));
+        let declared = list(&|name, kind| kind.map_or_else(|| name.to_owned(), |kind| format!("{name}: {kind}")));
         let generics = field(self.function, "type_parameters")
             .map(|generics| self.file.text_of(generics))
             .filter(|generics| words(generics).any(|word| mentions(&declared, word) || mentions(&body, word)));
@@ -366,7 +366,7 @@ impl<'a> Selected<'_, 'a> {
             "{}{}{name}({})",
             if is_async { "await " } else { "" },
             if method.is_some() { "this." } else { "" },
-            list(&|(name, _)| (*name).to_owned())
+            list(&|name, _| name.to_owned())
         );
         let call = match flow.keyword {
             _ if self.always_leaves() => format!("return {call}"),

@@ -183,7 +183,7 @@ fn code_lines(file: &Source) -> Vec<String> {
             let text = parsed.text_of(node);
             if node.is_comment() && !is_directive(text) && !text.starts_with("#!") {
                 edits.push(TextEdit::replace(node.start_byte()..node.start_byte() + text.trim_end().len(), ""));
-            } else if node.is_string() && !node.parent().is_some_and(|parent| parent.kind() == "expression_statement") {
+            } else if node.is_string() && node.parent().is_none_or(|parent| parent.kind() != "expression_statement") {
                 // The blank lines and spaces inside a string are code.
                 edits.push(TextEdit::replace(node.byte_range(), text.escape_debug().to_string()));
             }

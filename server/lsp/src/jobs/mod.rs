@@ -1,5 +1,6 @@
 //! The jobs of this session, each with the place in the text that it is about.
 
+mod extension;
 pub(crate) mod findings;
 pub(crate) mod review;
 pub(crate) mod run;
@@ -37,6 +38,7 @@ pub(crate) struct Entry {
     pub(crate) stage: Stage,
 }
 
+#[derive(Clone)]
 pub(crate) enum Stage {
     Running(Option<AbortHandle>),
     /// In guided mode, before anything is sent.
@@ -182,6 +184,7 @@ impl Session {
         for (path, _) in entry.places.clone() {
             self.publish_marks(state, &path);
         }
+        self.report_jobs(state);
         Some(result)
     }
 
@@ -201,6 +204,7 @@ impl Session {
             }
         }
         record(state, &places);
+        self.report_jobs(state);
         self.publish_marks(state, &file.path);
     }
 

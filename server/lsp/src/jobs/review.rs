@@ -134,23 +134,19 @@ pub(crate) fn show(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
     let entry =
         state.jobs.pick(id, "diff to show", |entry| is_waiting(entry) || matches!(entry.stage, Stage::Applied(_)))?;
     let (id, title) = (entry.id, entry.title.clone());
-    let (extension, text): (_, Box<dyn FnOnce(&str) -> Result<String> + Send>) = match &entry.stage {
-        Stage::Preview(job) => ("md", {
-            let job = job.clone();
-            Box::new(move |_| job.preview())
-        }),
-        Stage::Proposed(ready) => ("diff", {
-            let ready = ready.clone();
-            Box::new(move |title| Ok(ready.proposal.review(title, &ready.maker)))
-        }),
-        Stage::Applied(landed) => ("diff", {
-            let landed = landed.clone();
-            Box::new(move |_| Ok(landed.review.clone()))
-        }),
-        _ => return Ok(()),
-    };
+    let stage = entry.stage.clone();
     drop(state);
-    in_background(session, async move |session| show_view(&session, id, &title, extension, &text(&title)?, None).await)
+    in_background(session, async move |session| {
+        let (extension, text) = match stage {
+            Stage::Preview(job) => ("md", job.preview()?),
+            Stage::Proposed(ready) if !session.offer(id, &title, &ready, true) => {
+                ("diff", ready.proposal.review(&title, &ready.maker))
+            }
+            Stage::Applied(landed) => ("diff", landed.review.clone()),
+            _ => return Ok(()),
+        };
+        show_view(&session, id, &title, extension, &text, None).await
+    })
 }
 
 pub(crate) fn discard(session: &Session, id: Option<u64>) -> Result<()> {

@@ -38,11 +38,10 @@ pub(crate) fn start(session: &Arc<Session>, task: Task) -> Result<u64> {
             }
         });
         if job.settings.mode == Some(Mode::Guided) && job.leaves_the_process() {
-            show_view(&session, id, &job.title(), "md", &job.preview()?, None).await?;
-            session
-                .outbox
-                .info(&format!("Nothing is sent yet. Pick `Seed: Send` in the code actions to run {}.", job.title()));
+            let (title, preview) = (job.title(), job.preview()?);
             session.set_stage(id, Stage::Preview(Box::new(job)));
+            show_view(&session, id, &title, "md", &preview, None).await?;
+            session.outbox.info(&format!("Nothing is sent yet. Pick `Seed: Send` in the code actions to run {title}."));
             return Ok(());
         }
         ask(&session, id, &job).await
@@ -138,7 +137,8 @@ pub(super) async fn propose(session: &Arc<Session>, id: u64, title: &str, ready:
         Some(concerns) => format!("{title} waits in the code actions, since {concerns}."),
         None => format!("{title} waits in the code actions ({}; {}).", ready.proposal.checks(), ready.maker),
     };
-    session.set_stage(id, Stage::Proposed(ready));
+    session.set_stage(id, Stage::Proposed(ready.clone()));
+    session.offer(id, title, &ready, false);
     session.outbox.info(&message);
     Ok(())
 }
