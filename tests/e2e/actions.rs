@@ -34,7 +34,7 @@ fn a_refactor_lands_through_every_adapter_as_minimal_edits() {
         assert_eq!(project.read("cart.py"), CART, "it stays unsaved");
         assert_eq!(editor.edits[0]["documentChanges"][0]["edits"][0]["range"], span((4, 6), (7, 28)));
         assert!(!backend.requests()[0].prompt().contains("def other"));
-        editor.wait(|editor| editor.progress.last().is_some_and(|last| last["value"]["kind"] == "end"));
+
         assert!(editor.marks("cart.py").is_empty());
     }
 }

@@ -65,6 +65,19 @@ fn guided_mode_shows_the_request_before_anything_is_sent() {
 }
 
 #[test]
+fn progress_ends_before_the_result_is_told() {
+    for (reply, words) in [(fenced(SHORT_TOTAL), "waits in the code actions"), (String::new(), "empty")] {
+        let backend = Backend::new(move |_, _| Reply::Text(reply.clone())).held();
+        let project = Project::new(&[("cart.py", CART)]);
+        let mut editor = refactor(&project, &backend, "checked");
+        editor.wait(|editor| !editor.progress.is_empty());
+        backend.release();
+        editor.expect(words);
+        assert_eq!(editor.progress.last().unwrap()["value"]["kind"], "end");
+    }
+}
+
+#[test]
 fn cancel_drops_the_connection() {
     for by_progress in [false, true] {
         let (project, backend) = (Project::new(&[("cart.py", CART)]), Backend::new(|_, _| Reply::Silence));
@@ -77,6 +90,7 @@ fn cancel_drops_the_connection() {
             editor.pick("cart.py", &cursor(4, 4), "Cancel");
         }
         editor.expect("Cancelled");
+        assert_eq!(editor.progress.last().unwrap()["value"]["kind"], "end");
         backend.wait_for_hang_up();
         assert!(editor.marks("cart.py").is_empty());
     }

@@ -1,9 +1,9 @@
 //! What the server tells the editor. It goes out in order, and nobody waits for it.
 
-use std::time::Duration;
+use std::collections::HashMap;
 
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::mpsc;
 use tower_lsp_server::Client;
 use tower_lsp_server::gen_lsp_types::{
     Diagnostic, LspNotificationMethod, MessageDirection, MessageType, Notification, ProgressNotification,
@@ -14,6 +14,34 @@ enum Notice {
     Message(MessageType, String),
     Diagnostics(Uri, Vec<Diagnostic>),
     Extension(Value),
+    Progress(u64, Step),
+}
+
+pub(crate) enum Step {
+    /// The editor is being asked for a token. The job may end before it answers.
+    Asked,
+    Begin(String),
+    Report(String),
+    End,
+}
+
+impl Step {
+    /// What to send for this step, if anything. `has_begun` holds the jobs whose progress has not ended.
+    fn value(self, job: u64, has_begun: &mut HashMap<u64, bool>) -> Option<Value> {
+        match self {
+            Self::Asked => has_begun.insert(job, false).and(None),
+            Self::Begin(title) => {
+                *has_begun.get_mut(&job)? = true;
+                Some(json!({"kind": "begin", "title": format!("Seed: {title}"), "cancellable": true}))
+            }
+            Self::Report(message) => has_begun.get(&job)?.then(|| json!({"kind": "report", "message": message})),
+            Self::End => has_begun.remove(&job)?.then(|| json!({"kind": "end"})),
+        }
+    }
+}
+
+pub(crate) fn progress_token(job: u64) -> ProgressToken {
+    ProgressToken::String(format!("seed/{job}"))
 }
 
 /// Sent only to a client that asks for it. `docs/editors.md` describes it.
@@ -25,14 +53,26 @@ impl Notification for ExtensionEvent {
     const MESSAGE_DIRECTION: MessageDirection = MessageDirection::ServerToClient;
 }
 
+#[derive(Clone)]
 pub(crate) struct Outbox(mpsc::UnboundedSender<Notice>);
 
 impl Outbox {
     pub(crate) fn new(client: Client) -> Self {
         let (sender, mut notices) = mpsc::unbounded_channel();
         tokio::spawn(async move {
+            let mut has_begun = HashMap::new();
             while let Some(notice) = notices.recv().await {
                 match notice {
+                    Notice::Progress(job, step) => {
+                        if let Some(value) = step.value(job, &mut has_begun) {
+                            client
+                                .send_notification::<ProgressNotification>(ProgressParams {
+                                    token: progress_token(job),
+                                    value,
+                                })
+                                .await;
+                        }
+                    }
                     Notice::Extension(event) => client.send_notification::<ExtensionEvent>(event).await,
                     Notice::Message(kind, text) => client.show_message(kind, text).await,
                     Notice::Diagnostics(uri, diagnostics) => client.publish_diagnostics(uri, diagnostics, None).await,
@@ -60,6 +100,10 @@ impl Outbox {
         self.say(MessageType::Error, text);
     }
 
+    pub(crate) fn progress(&self, job: u64, step: Step) {
+        let _ = self.0.send(Notice::Progress(job, step));
+    }
+
     pub(crate) fn tell_extension(&self, event: Value) {
         let _ = self.0.send(Notice::Extension(event));
     }
@@ -67,22 +111,4 @@ impl Outbox {
     pub(crate) fn publish(&self, uri: Uri, diagnostics: Vec<Diagnostic>) {
         let _ = self.0.send(Notice::Diagnostics(uri, diagnostics));
     }
-}
-
-/// Shows a job's progress until the sender is dropped.
-pub(crate) async fn show_progress(client: Client, token: String, title: String, mut messages: watch::Receiver<String>) {
-    const BETWEEN_REPORTS: Duration = Duration::from_millis(200);
-    let token = ProgressToken::String(token);
-    if client.create_work_done_progress(token.clone()).await.is_err() {
-        return;
-    }
-    let send = |value| client.send_notification::<ProgressNotification>(ProgressParams { token: token.clone(), value });
-    send(json!({"kind": "begin", "title": format!("Seed: {title}"), "cancellable": true})).await;
-    while messages.changed().await.is_ok() {
-        let message = messages.borrow_and_update().clone();
-        send(json!({"kind": "report", "message": message})).await;
-        let mut closing = messages.clone();
-        let _ = tokio::time::timeout(BETWEEN_REPORTS, closing.wait_for(|_| false)).await;
-    }
-    send(json!({"kind": "end"})).await;
 }

@@ -2,6 +2,7 @@
 
 mod extension;
 pub(crate) mod findings;
+mod progress;
 pub(crate) mod review;
 pub(crate) mod run;
 

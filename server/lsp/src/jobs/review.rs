@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::run::{self, show_view, spawn};
 use super::{Entry, Landed, Ready, Stage};
+use crate::outbox::Step;
 use crate::session::Session;
 
 fn is_waiting(entry: &Entry) -> bool {
@@ -157,11 +158,12 @@ pub(crate) fn discard(session: &Session, id: Option<u64>) -> Result<()> {
 
 /// Dropping the job's work closes its connection, which is what stops a model.
 pub(crate) fn cancel(session: &Session, id: Option<u64>) -> Result<()> {
-    let (_, title, left) =
+    let (id, title, left) =
         advance(session, id, "job running", |entry| matches!(entry.stage, Stage::Running(_)), |_| Stage::Ended)?;
     if let Stage::Running(Some(task)) = left {
         task.abort();
     }
+    session.outbox.progress(id, Step::End);
     session.outbox.info(&format!("Cancelled {title}."));
     Ok(())
 }

@@ -10,11 +10,9 @@ use seed_engine::settings::Mode;
 use seed_engine::{Event, Job, Outcome, Task, save_view};
 use seed_protocol::{Error, Result};
 use seed_workspace::resolve_links;
-use tokio::sync::watch;
 
+use super::progress::Progress;
 use super::{Ready, Stage, review};
-use crate::outbox::show_progress;
-
 use crate::session::Session;
 
 /// The buffers are taken now, before any later keystroke. Everything else happens in the background.
@@ -75,11 +73,8 @@ async fn outliving_panics(work: impl Future<Output = Result<()>>) -> Result<()> 
 }
 
 pub(super) async fn ask(session: &Arc<Session>, id: u64, job: &Job) -> Result<()> {
-    let (progress, messages) = watch::channel(String::new());
-    if session.state().editor.shows_progress {
-        tokio::spawn(show_progress(session.client.clone(), format!("seed/{id}"), job.title(), messages));
-    }
-    let finished = job.run(&session.engine, &|event: Event| drop(progress.send(event.to_string()))).await?;
+    let progress = Progress::show(session, id, job.title());
+    let finished = job.run(&session.engine, &|event: Event| progress.report(event.to_string())).await?;
     drop(progress);
     let (maker, outcome) = (finished.credit(), finished.outcome);
     // From here it cannot be cancelled, and a cancel that came just before still counts.
