@@ -1,33 +1,89 @@
-//! Real editors. They must be on `PATH`, so these run only with `cargo test -- --ignored`.
+//! Real editors. They must be on `PATH`, so these run only with `cargo test -- --ignored`. `.ci/run` sets them up.
 
-mod neovim;
+mod helix;
+
+use std::io::{BufRead as _, BufReader};
+use std::process::Stdio;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::json;
 
 use crate::support::*;
 
-/// A model that refactors `total`, writes a new test for it each time, and has a bad key for everything else.
+const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+
+/// A model that has an answer for each action that the tests run, and a bad key for the rest.
 fn model() -> Backend {
-    let tests_written = std::sync::atomic::AtomicBool::new(false);
-    Backend::new(move |request, _| match request.prompt() {
-        prompt if prompt.contains("Refactor the") || prompt.contains("Fix the cause") => {
-            Reply::Text(fenced(SHORT_TOTAL))
-        }
-        prompt if prompt.contains("tests for") => {
-            let is_second = tests_written.swap(true, std::sync::atomic::Ordering::Relaxed);
-            Reply::Text(fenced(&format!(
-                "def test_total():\n    assert total({}\n",
-                if is_second { "[]) == 0" } else { "[1.5]) == 1" }
-            )))
-        }
-        _ => Reply::json(401, &json!({"error": {"message": "no"}})),
+    let has_written_tests = AtomicBool::new(false);
+    Backend::new(move |request, _| {
+        Reply::Text(match request.prompt() {
+            prompt if prompt.contains("typo.ts") => {
+                fenced("export function size(text: string) {\n  return text.length;\n}\n")
+            }
+            prompt if prompt.contains("Refactor the") || prompt.contains("Fix the cause") => fenced(SHORT_TOTAL),
+            prompt if prompt.contains("Audit these") => r#"{"findings": []}"#.into(),
+            prompt if prompt.contains("Explain the") => "It **adds** the prices.".into(),
+            prompt if prompt.contains("tests for") => {
+                let check = if has_written_tests.swap(true, Ordering::Relaxed) { "[]) == 0" } else { "[1.5]) == 1" };
+                fenced(&format!("def test_total():\n    assert total({check}\n"))
+            }
+            _ => return Reply::json(401, &json!({"error": {"message": "no"}})),
+        })
     })
 }
 
 fn shop(backend: &Backend, mode: &str) -> Project {
-    let mut project = Project::new(&[("cart.py", CART), ("pyproject.toml", "")])
-        .committed()
-        .configured(&backend.settings("openai", mode));
+    let typo = "export function size(text: string) {\n  return text.lenght;\n}\n";
+    let files = [
+        ("cart.py", CART),
+        ("pyproject.toml", ""),
+        ("risky.py", "def run(text):\n    return eval(text)\n"),
+        ("typo.ts", typo),
+    ];
+    let mut project = Project::new(&files).committed().configured(&backend.settings("openai", mode));
     project.variables.extend([("SEED_BIN", env!("CARGO_BIN_EXE_seed").into()), ("LANG", "C.UTF-8".into())]);
+    project.variables.extend(std::env::var("SEED_SCREENSHOTS").map(|folder| ("SEED_SCREENSHOTS", folder)));
     project
+}
+
+fn neovim(script: &str) {
+    let script = format!("{REPOSITORY}/tests/editors/neovim/{script}");
+    let output = shop(&model(), "checked")
+        .command("nvim")
+        .args(["--clean", "--headless", "-n", "-l", &script])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+#[ignore = "needs Neovim"]
+fn neovim_without_the_plugin() {
+    neovim("plain.lua");
+}
+
+#[test]
+#[ignore = "needs Neovim"]
+fn neovim_with_the_plugin() {
+    neovim("plugin.lua");
+}
+
+#[test]
+#[ignore = "needs Emacs"]
+fn emacs_refactors() {
+    let script = format!("{REPOSITORY}/tests/editors/emacs/refactor.el");
+    let output = shop(&model(), "auto").command("emacs").args(["-Q", "--batch", "-l", &script]).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), SHORT_CART, "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+#[ignore = "needs code-server, Chromium, and the built .vsix"]
+fn vscode_with_the_installed_extension() {
+    let (backend, folder) = (model().held(), format!("{REPOSITORY}/editors/vscode"));
+    let project = shop(&backend, "checked");
+    let arguments = [format!("{folder}/test/drive.mjs"), format!("{folder}/seed.vsix")];
+    let mut driver = project.command("node").args(arguments).stdout(Stdio::piped()).spawn().unwrap();
+    // It prints a line once it has typed during the job.
+    BufReader::new(driver.stdout.take().unwrap()).lines().for_each(|_| backend.release());
+    assert!(driver.wait().unwrap().success());
 }

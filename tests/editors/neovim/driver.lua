@@ -69,6 +69,14 @@ function M.expect(words)
   assert(message:find(words, 1, true), message)
 end
 
+---@param run fun()
+function M.audit(run)
+  M.open('risky.py', 2)
+  run()
+  M.expect('1 finding')
+  M.equal(vim.diagnostic.get(0, { lnum = 1, severity = vim.diagnostic.severity.ERROR })[1].code, 'eval')
+end
+
 ---@param file string
 ---@return string
 function M.text(file)

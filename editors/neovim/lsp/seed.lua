@@ -1,0 +1,18 @@
+---@type vim.lsp.Config
+return {
+  cmd = { 'seed', 'lsp' },
+  filetypes = {
+    'python', 'typescript', 'typescriptreact', 'javascript', 'javascriptreact',
+    'rust', 'go', 'java', 'c', 'cpp', 'diff',
+  },
+  root_markers = { '.git', 'seed-config.yaml' },
+  capabilities = { experimental = { seed = true } },
+  handlers = {
+    ['seed/event'] = function(_, event)
+      require('seed.preview').on_event(event)
+    end,
+  },
+  on_init = function(client)
+    require('seed').share_diagnostics(client)
+  end,
+}

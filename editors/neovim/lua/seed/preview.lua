@@ -1,0 +1,67 @@
+-- A proposal in diff mode, in a tab of its own for each file.
+local M = {}
+
+---@class seed.Proposal
+---@field id integer
+---@field title string
+---@field note string
+---@field files { name: string, old: string, new: string }[]
+
+---@type table<integer, integer[]>
+local buffers_by_job = {}
+
+---@param proposal seed.Proposal
+---@param name string
+---@param text string
+---@param heading string
+local function fill_window(proposal, name, text, heading)
+  local buffer = vim.api.nvim_get_current_buf()
+  vim.bo.buftype, vim.bo.bufhidden, vim.bo.buflisted, vim.bo.modeline = 'nofile', 'wipe', false, false
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, true, vim.split((text:gsub('\r?\n$', '')), '\r?\n'))
+  vim.bo.modifiable, vim.bo.syntax = false, vim.filetype.match({ filename = name }) or ''
+  vim.wo.winbar = heading:gsub('%%', '%%%%')
+  vim.cmd.diffthis()
+  for key, command in pairs({ a = 'seed.apply', r = 'seed.discard' }) do
+    vim.keymap.set('n', key, function()
+      require('seed').execute(command, { proposal.id })
+    end, { buffer = buffer, nowait = true })
+  end
+  vim.keymap.set('n', 'q', '<Cmd>tabclose<CR>', { buffer = buffer, nowait = true })
+  table.insert(buffers_by_job[proposal.id], buffer)
+end
+
+---@param id integer
+local function close(id)
+  for _, buffer in ipairs(buffers_by_job[id] or {}) do
+    pcall(vim.api.nvim_buf_delete, buffer, { force = true })
+  end
+  buffers_by_job[id] = nil
+end
+
+---@param proposal seed.Proposal
+local function open(proposal)
+  close(proposal.id)
+  buffers_by_job[proposal.id] = {}
+  for _, file in ipairs(proposal.files) do
+    vim.cmd.tabnew()
+    fill_window(proposal, file.name, file.old, file.name .. '   a: accept  r: reject  q: later')
+    vim.cmd('rightbelow vnew')
+    fill_window(proposal, file.name, file.new, proposal.note)
+  end
+end
+
+---@param event table
+function M.on_event(event)
+  -- One that opened unasked would take the keys being typed.
+  if event.kind == 'proposal' and event.is_asked_for then
+    open(event)
+  elseif event.kind == 'jobs' then
+    for id in pairs(buffers_by_job) do
+      if not vim.list_contains(event.waiting, id) then
+        close(id)
+      end
+    end
+  end
+end
+
+return M

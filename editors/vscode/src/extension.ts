@@ -1,0 +1,55 @@
+import * as vscode from "vscode";
+
+import { chooseModel } from "./model";
+import { Proposals } from "./proposals";
+import { Server } from "./server";
+import { StatusBar } from "./status";
+
+const SKILLS = { refactor: "refactor", generateTest: "test", document: "document", audit: "audit", explain: "explain" };
+
+let running: Server | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const server = new Server(context);
+  const status = new StatusBar(server);
+  const proposals = new Proposals(server);
+  running = server;
+
+  const run = async (skill: string, instruction?: string): Promise<void> => {
+    const editor = vscode.window.activeTextEditor;
+    if (!editor) {
+      void vscode.window.showErrorMessage("Seed: No file is open. Open one, and put the cursor in a function.");
+      return;
+    }
+    await server.run(editor, skill, instruction);
+  };
+  const commands: Record<string, () => unknown> = {
+    ...Object.fromEntries(Object.entries(SKILLS).map(([name, skill]) => [name, () => run(skill)])),
+    edit: async () => {
+      const instruction = await vscode.window.showInputBox({ prompt: "What should change here?" });
+      if (instruction) {
+        await run("edit", instruction);
+      }
+    },
+    applyDiff: async () => {
+      if (proposals.isWaiting) {
+        return server.command("seed.apply");
+      }
+      const uri = vscode.window.activeTextEditor?.document.uri.toString();
+      return server.command("seed.apply", { uri, text: await vscode.env.clipboard.readText() });
+    },
+    undo: () => server.command("seed.undo"),
+    cancel: () => server.command("seed.cancel"),
+    chooseModel: () => chooseModel(server),
+    restart: () => server.restart(),
+  };
+  for (const [name, action] of Object.entries(commands)) {
+    context.subscriptions.push(vscode.commands.registerCommand(`seed.editor.${name}`, action));
+  }
+  context.subscriptions.push(status, proposals);
+  await server.restart();
+}
+
+export function deactivate(): Promise<void> | undefined {
+  return running?.stop();
+}

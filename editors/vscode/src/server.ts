@@ -1,0 +1,179 @@
+import * as fs from "node:fs";
+
+import * as vscode from "vscode";
+import * as lsp from "vscode-languageclient/node";
+
+import { userSettings } from "./settings";
+
+export interface Proposal {
+  kind: "proposal";
+  id: number;
+  title: string;
+  note: string;
+  files: { name: string; old: string; new: string }[];
+}
+
+export type SeedEvent = Proposal | { kind: "jobs"; running: number; waiting: number[] } | { kind: "settings" };
+
+export interface Status {
+  label?: string;
+  error?: string;
+  presets: { name: string; key_variable: string | null }[];
+}
+
+const KEYS = "keys";
+
+/** The language server's process, and the messages to and from it. */
+export class Server {
+  private client: lsp.LanguageClient | undefined;
+  private readonly events = new vscode.EventEmitter<SeedEvent>();
+  private readonly log = vscode.window.createOutputChannel("Seed", { log: true });
+  readonly onEvent = this.events.event;
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    const sendSettings = async (): Promise<void> => {
+      await this.client?.sendNotification("workspace/didChangeConfiguration", { settings: { seed: userSettings() } });
+      this.events.fire({ kind: "settings" });
+    };
+    context.subscriptions.push(
+      this.log,
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
+      vscode.workspace.onDidChangeConfiguration(async (change) => {
+        if (change.affectsConfiguration("seed")) {
+          await (change.affectsConfiguration("seed.path") ? this.restart() : sendSettings());
+        }
+      }),
+    );
+  }
+
+  get binary(): string {
+    const bundled = this.context.asAbsolutePath(process.platform === "win32" ? "bin/seed.exe" : "bin/seed");
+    return vscode.workspace.getConfiguration("seed").get<string>("path") || (fs.existsSync(bundled) ? bundled : "seed");
+  }
+
+  /** Stored keys reach the server as environment variables, so they are in no setting and no log. */
+  async environment(): Promise<NodeJS.ProcessEnv> {
+    return { ...process.env, ...(await this.keys()) };
+  }
+
+  async storeKey(variable: string, key: string): Promise<void> {
+    await this.context.secrets.store(KEYS, JSON.stringify({ ...(await this.keys()), [variable]: key }));
+  }
+
+  private async keys(): Promise<Record<string, string>> {
+    return JSON.parse((await this.context.secrets.get(KEYS)) ?? "{}") as Record<string, string>;
+  }
+
+  async restart(): Promise<void> {
+    await this.stop();
+    const client = new lsp.LanguageClient(
+      "seed",
+      "Seed",
+      { command: this.binary, args: ["lsp"], options: { env: await this.environment() } },
+      this.options(),
+    );
+    client.registerFeature({
+      fillClientCapabilities: (capabilities) => (capabilities.experimental = { seed: true }),
+      initialize: () => undefined,
+      getState: () => ({ kind: "static" }),
+      clear: () => undefined,
+    });
+    // Its own pop-ups name no next step, so ours take their place.
+    client.error = (message: string): void => this.log.error(message);
+    client.onNotification("seed/event", (event: SeedEvent) => this.events.fire(event));
+    client.onNotification(lsp.ShowMessageNotification.type, showMessage);
+    try {
+      await client.start();
+      this.client = client;
+    } catch {
+      void this.offerRestart(`${this.binary} cannot be started. Check the setting seed.path.`);
+    }
+    this.events.fire({ kind: "settings" });
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    this.events.fire({ kind: "jobs", running: 0, waiting: [] });
+    await client?.dispose().catch(() => undefined);
+  }
+
+  private options(): lsp.LanguageClientOptions {
+    return {
+      documentSelector: [{ scheme: "file" }, { scheme: "untitled" }],
+      outputChannel: this.log,
+      revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
+      errorHandler: {
+        error: () => ({ action: lsp.ErrorAction.Continue, handled: true }),
+        closed: () => {
+          if (this.client) {
+            void this.stop().then(() => this.events.fire({ kind: "settings" }));
+            void this.offerRestart("The server stopped. Its log is under Output, Seed.");
+          }
+          return { action: lsp.CloseAction.DoNotRestart, handled: true };
+        },
+      },
+      middleware: {
+        workspace: { configuration: () => [userSettings()] },
+        window: {
+          showDocument: async (params, token, next) => {
+            if (!params.uri.endsWith(".md") || !params.uri.includes("/seed/views/")) {
+              return (await next(params, token)) as lsp.ShowDocumentResult;
+            }
+            await vscode.commands.executeCommand("markdown.showPreviewToSide", vscode.Uri.parse(params.uri));
+            return { success: true };
+          },
+        },
+      },
+    };
+  }
+
+  private async offerRestart(problem: string): Promise<void> {
+    if (await vscode.window.showErrorMessage(`Seed: ${problem}`, "Restart")) {
+      await this.restart();
+    }
+  }
+
+  async status(): Promise<Status | undefined> {
+    return this.client && ((await this.command("seed.status", { quiet: true })) as Status);
+  }
+
+  async command(command: string, ...args: unknown[]): Promise<unknown> {
+    if (!this.client) {
+      void this.offerRestart("The server is not running.");
+    }
+    return this.client?.sendRequest(lsp.ExecuteCommandRequest.type, { command, arguments: args });
+  }
+
+  run({ document, selection }: vscode.TextEditor, skill: string, instruction?: string): Promise<unknown> {
+    const convert = this.client?.code2ProtocolConverter;
+    return this.command("seed.run", {
+      uri: convert?.asUri(document.uri),
+      range: convert?.asRange(selection),
+      diagnostics: convert?.asDiagnosticsSync(vscode.languages.getDiagnostics(document.uri).filter(isProblem)),
+      skill,
+      instruction,
+    });
+  }
+}
+
+function isProblem(diagnostic: vscode.Diagnostic): boolean {
+  return diagnostic.code !== "seed-job";
+}
+
+/** A message holds a backend's words, and VS Code would turn `[a](command:b)` into a link that runs something. */
+export function withoutLinks(message: string): string {
+  return message.replaceAll("](", "] (");
+}
+
+async function showMessage({ type, message }: lsp.ShowMessageParams): Promise<void> {
+  // `Proposals` says this itself, with buttons.
+  if (type === lsp.MessageType.Info && message.includes(" waits in the code actions")) {
+    return;
+  }
+  const { showErrorMessage, showWarningMessage, showInformationMessage } = vscode.window;
+  const show = [showErrorMessage, showWarningMessage][type - 1] ?? showInformationMessage;
+  if (await show(withoutLinks(message), ...(/needs a (model|key)/.test(message) ? ["Choose Model"] : []))) {
+    await vscode.commands.executeCommand("seed.editor.chooseModel");
+  }
+}
