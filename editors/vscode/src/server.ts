@@ -120,7 +120,10 @@ export class Server {
             if (!params.uri.endsWith(".md") || !params.uri.includes("/seed/views/")) {
               return (await next(params, token)) as lsp.ShowDocumentResult;
             }
-            await vscode.commands.executeCommand("markdown.showPreviewToSide", vscode.Uri.parse(params.uri));
+            // Without the focus, since the user may be typing.
+            const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+            const report = vscode.Uri.parse(params.uri);
+            await vscode.commands.executeCommand("vscode.openWith", report, "vscode.markdown.preview.editor", place);
             return { success: true };
           },
         },

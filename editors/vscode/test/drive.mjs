@@ -23,6 +23,8 @@ const settings = {
 };
 mkdirSync(`${HOME}/data/User`, { recursive: true });
 writeFileSync(`${HOME}/data/User/settings.json`, JSON.stringify(settings));
+mkdirSync(`${HOME}/data/Machine`);
+writeFileSync(`${HOME}/data/Machine/settings.json`, "{}");
 execFileSync("code-server", [...folders, "--install-extension", process.argv[2]]);
 
 const quiet = ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust", "--disable-proxy"];
@@ -46,7 +48,7 @@ page.setDefaultTimeout(90_000);
 const see = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
 const message = (text) => see(".notifications-toasts", text);
 const code = (text) => see(".editor-group-container .view-lines", text);
-const screenshot = (name) => SEED_SCREENSHOTS && page.screenshot({ path: `${SEED_SCREENSHOTS}/vscode-${name}.png` });
+const screenshot = (name) => SEED_SCREENSHOTS && page.screenshot({ path: `${SEED_SCREENSHOTS}/vscode-${name}.png`, animations: "disabled" });
 
 async function quickOpen(text, row) {
   await page.keyboard.press("Control+P");
@@ -99,7 +101,8 @@ try {
   await command("Seed: Document");
   await message("did not accept the key");
   await command("Seed: Explain");
-  await see(".tab", "Preview explain-total");
+  await see(".tab", "explain-total");
+  await page.frameLocator("iframe.webview").frameLocator("#active-frame").locator("strong", { hasText: "adds" }).waitFor();
   await command("View: Close All Editors");
 
   await goTo("risky.py", 2);
@@ -118,13 +121,22 @@ try {
     await page.keyboard.press("Control+.");
     await fix.waitFor({ timeout: 3000 }).catch(() => undefined);
   }
-  await fix.click({ force: true });
+  for (let moves = 0; moves < 20 && !(await fix.and(page.locator(".focused")).isVisible()); moves++) {
+    await page.keyboard.press("ArrowDown");
+  }
   await page.keyboard.press("Enter");
   await see(".tab", "parsed, untested");
   await command("Seed: Apply Diff");
   await message("Applied Fix");
+  await command("Notifications: Clear All Notifications");
 
-  writeFileSync(`${HOME}/data/User/settings.json`, JSON.stringify({ ...settings, "seed.path": "/missing/seed" }));
+  await page.locator(".statusbar-item", { hasText: "Seed: " }).last().click();
+  await page.locator('.quick-input-widget:has-text("Seed: provider") .quick-input-box input').fill("rules");
+  await see(".quick-input-list .monaco-list-row.focused", "rules");
+  await page.keyboard.press("Enter");
+  await see(".statusbar", /Seed: [\w -]*rules/);
+
+  writeFileSync(`${HOME}/data/Machine/settings.json`, JSON.stringify({ "seed.path": "/missing/seed" }));
   await message("/missing/seed cannot be started");
 } catch (error) {
   await screenshot("failure");
