@@ -1,10 +1,12 @@
 use std::path::PathBuf;
 
 use seed_edit::Change;
-use seed_engine::Proposal;
 use seed_engine::history::Record;
+use seed_engine::trajectory::Fate;
+use seed_engine::{Proposal, Verdict};
 use seed_protocol::{Error, Result, limits};
 
+use crate::host::TerminalHost;
 use crate::terminal::{self, counted};
 use crate::{Project, Success};
 
@@ -16,24 +18,44 @@ pub(crate) struct Arguments {
     /// Print the diff that it would make, and change nothing
     #[arg(long)]
     check: bool,
-    /// Apply even a change to Seed's own settings or skills
+    /// Apply a change even if it fails tests, or changes Seed's own settings or skills
     #[arg(long)]
     force: bool,
 }
 
 pub(crate) fn execute(project: &Project, arguments: &Arguments) -> Result<Success> {
     let text = terminal::read_input(&arguments.input, limits::REPLY)?;
-    let proposal = seed_engine::check_pasted(&text, &*project.snapshot()?)?;
+    let host = TerminalHost::new(1, "The pasted edit");
+    let proposal =
+        crate::until_stopped(project.engine.check_pasted(&text, project.snapshot()?, &project.loaded, &host))?;
+    drop(host);
+    unless_tests_failed(&proposal, "the project", "pasted", arguments.force)?;
     if proposal.change.is_empty() {
         terminal::note("The response changes nothing.");
     } else if arguments.check {
-        proposal.concerns().into_iter().for_each(|concerns| terminal::warn(&format!("{concerns}.")));
+        tell_concerns(&proposal);
         terminal::note(&format!("It would apply: {} ({}).", size(&proposal.change), proposal.checks()));
         terminal::print_diff(&proposal.change.git_diff())?;
     } else {
         land(project, &proposal, "the pasted edit", "pasted", arguments.force)?;
     }
     Ok(true)
+}
+
+pub(crate) fn tell_concerns(proposal: &Proposal) {
+    proposal.notes.iter().for_each(|note| terminal::note(note));
+    proposal.concerns().into_iter().for_each(|concerns| terminal::warn(&format!("{concerns}.")));
+}
+
+/// The diff and the output go to stderr, so that no script takes them for a result.
+pub(crate) fn unless_tests_failed(proposal: &Proposal, subject: &str, maker: &str, is_forced: bool) -> Result<()> {
+    let Verdict::Failed { summary, .. } = &proposal.verdict else { return Ok(()) };
+    if is_forced {
+        terminal::warn(&format!("{summary}."));
+        return Ok(());
+    }
+    terminal::note(&proposal.review(&format!("the change to {subject}"), maker));
+    Err(Error::refused(format!("The change was refused: {summary}. Run it again, or add --force to take it anyway.")))
 }
 
 pub(crate) fn size(change: &Change) -> String {
@@ -48,16 +70,16 @@ pub(crate) fn land(project: &Project, proposal: &Proposal, title: &str, maker: &
             "The edit changes Seed's own settings or skills, so no file was changed. Read it, then add --force.",
         ));
     }
-    proposal.warnings.iter().for_each(|warning| terminal::warn(&format!("{warning}.")));
+    tell_concerns(proposal);
     let now = project.snapshot()?;
     let change = seed_engine::carry(&proposal.change, &now)
         .map_err(|error| error.reword(|cause| format!("{cause} No file was changed. Run it again.")))?;
     project.loaded.settings.stash_before(&change, &now, title).into_iter().for_each(|note| terminal::warn(&note));
-    seed_engine::write_to_disk(&change, Some(&Record::new(&project.root, title, &change)))?;
-    terminal::note(&format!(
-        "Applied {title}: {} ({}; {maker}). `seed undo` takes it back.",
-        size(&change),
-        proposal.checks()
-    ));
+    let checks = proposal.as_of(&now).checks();
+    let mut record = Record::new(&project.root, title, &change);
+    record.jobs.clone_from(&proposal.jobs);
+    seed_engine::write_to_disk(&change, Some(&record))?;
+    Fate::Applied.record(&record.jobs);
+    terminal::note(&format!("Applied {title}: {} ({checks}; {maker}). `seed undo` takes it back.", size(&change)));
     Ok(())
 }

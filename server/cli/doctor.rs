@@ -1,8 +1,13 @@
 use std::time::Duration;
 
+use seed_edit::Files as _;
+use seed_edit::check::is_test_path;
 use seed_engine::Choice;
-use seed_engine::settings::user_file;
+use seed_engine::settings::trust::Trust;
+use seed_engine::settings::{RunCommands, Settings, user_file};
+use seed_engine::testing::{Sandbox, test_command_for};
 use seed_protocol::{Error, Result};
+use seed_workspace::Snapshot;
 
 use crate::{Project, Success, terminal};
 
@@ -36,6 +41,8 @@ pub(crate) async fn execute(project: Result<Project>) -> Result<Success> {
             for choice in &seen {
                 checks.push((choice.name.clone(), backend(project, choice, seen.len() == 1).await));
             }
+            checks.push(("sandbox".into(), Ok(sandbox(&project.loaded.settings))));
+            checks.push(("tests".into(), project.snapshot().map(|snapshot| tests(&snapshot, project))));
         }
     }
     let git = seed_workspace::git::version()
@@ -70,4 +77,25 @@ async fn backend(project: &Project, choice: &Choice, is_only: bool) -> Result<St
         }
         _ => Ok(format!("{}; it lists no models, so no more was checked", choice.key_source())),
     }
+}
+
+fn sandbox(settings: &Settings) -> String {
+    let consequence = if Sandbox::find(settings).is_ok() { "" } else { ". Checks run in a scratch copy" };
+    format!("{}{consequence}", Sandbox::describe(settings))
+}
+
+/// The command for the first of the nearest files that has one.
+fn tests(snapshot: &Snapshot, project: &Project) -> String {
+    const FILES_TRIED: usize = 40;
+    let paths = snapshot.glob(&project.folder, "").unwrap_or_default();
+    let files = paths.iter().filter(|path| !is_test_path(&snapshot.name(path))).filter_map(|path| snapshot.get(path));
+    let found = files.take(FILES_TRIED).find_map(|file| {
+        Some(format!("`{}` for {}", test_command_for(snapshot, &file, &project.loaded.settings).ok()?, file.name))
+    });
+    let advice = match project.loaded.settings.run_commands.unwrap_or_default() {
+        RunCommands::Sandboxed if project.loaded.trust != Trust::Trusted => ". Run `seed trust` to let them run",
+        RunCommands::Never => ". `run_commands` is never",
+        _ => "",
+    };
+    found.map_or("none detected, so edits are untested. `test_command` can name them".into(), |found| found + advice)
 }

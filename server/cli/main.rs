@@ -3,7 +3,10 @@
 mod apply;
 mod context;
 mod doctor;
+mod eval;
 mod findings;
+mod host;
+mod log;
 mod run;
 mod schema;
 mod selection;
@@ -52,13 +55,17 @@ enum Command {
     Apply(apply::Arguments),
     /// Take back the last change in this project
     Undo,
+    /// List this project's jobs, or show one step by step
+    Log(log::Arguments),
+    /// Score the configured model on small tasks, judged by tests that it never sees
+    Eval(eval::Arguments),
     /// Choose a model, and write it to your settings
     Setup(setup::Arguments),
-    /// Check the settings, the key, the model and git, and say how to mend each
+    /// Check the settings, the key, the model, the sandbox and git, and say how to mend each
     Doctor,
     /// Offer the configured backend to other tools over HTTP
     Serve(serve::Arguments),
-    /// Let this project's settings choose a backend
+    /// Let this project run its tests, and its settings choose a backend
     Trust(trust::Arguments),
     /// Check requests, responses or settings files
     Validate(validate::Arguments),
@@ -111,17 +118,32 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
         .block_on(work)
 }
 
+/// On Ctrl-C the work is dropped, which kills its child processes and removes its scratch folders.
+fn until_stopped<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    block_on(async {
+        let Ok(stopped) = seed_workspace::process::stop_signal() else { return work.await };
+        tokio::select! {
+            result = work => result,
+            () = stopped => Err(Error::refused("Stopped. No file was changed.")),
+        }
+    })
+}
+
 fn execute(Cli { config, command }: Cli) -> Result<Success> {
     let project = |flags: Value| Project::open(config.clone(), flags);
     match command {
         Command::Lsp { .. } => Ok(seed_language_server::serve(config).is_ok_and(|code| code == ExitCode::SUCCESS)),
         Command::Run(arguments) => {
             let outcome = project(arguments.flags())
-                .and_then(|project| block_on(run::execute(Arc::new(project.with_warnings()), &arguments)));
+                .and_then(|project| until_stopped(run::execute(Arc::new(project.with_warnings()), &arguments)));
             outcome.or_else(|error| arguments.report(error))
         }
         Command::Context(arguments) => context::execute(&project(arguments.flags())?.with_warnings(), &arguments),
         Command::Apply(arguments) => apply::execute(&project(Value::Null)?, &arguments),
+        Command::Log(arguments) => log::execute(&project(Value::Null)?, &arguments),
+        Command::Eval(arguments) => {
+            until_stopped(eval::execute(&project(arguments.flags())?.with_warnings(), &arguments))
+        }
         Command::Setup(arguments) => block_on(setup::execute(config, &arguments)),
         Command::Doctor => block_on(doctor::execute(project(Value::Null))),
         Command::Serve(arguments) => block_on(serve::execute(project(Value::Null)?.with_warnings(), &arguments)),

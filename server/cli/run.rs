@@ -1,14 +1,13 @@
 use std::io::IsTerminal as _;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures_util::StreamExt as _;
-use indicatif::{ProgressBar, ProgressStyle};
-use seed_engine::{Event, Finished, Job, Outcome};
+use seed_engine::{Finished, Job, Outcome};
 use seed_protocol::{Error, Result};
 use serde_json::{Value, json};
 
+use crate::host::TerminalHost;
 use crate::selection::Target;
 use crate::terminal::{self, counted};
 use crate::{Project, Success, apply, findings};
@@ -42,7 +41,7 @@ pub(crate) struct Arguments {
     /// Do not ask before more than 20 model requests
     #[arg(long)]
     yes: bool,
-    /// Apply even a change to Seed's own settings or skills
+    /// Take a change even if it fails tests, or changes Seed's own settings or skills
     #[arg(long)]
     force: bool,
 }
@@ -72,7 +71,7 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
     let snapshot = project.snapshot()?;
     let jobs = target.jobs(&project, &snapshot)?;
     let count = jobs.len();
-    confirm_cost(jobs.iter().filter_map(|(_, job)| job.as_ref().ok()), arguments.yes)?;
+    confirm_cost(jobs.iter().filter_map(|(_, job)| job.as_ref().ok()), arguments.yes).await?;
     let first = jobs.iter().find_map(|(_, job)| job.as_ref().ok()).cloned();
     if arguments.sarif.is_some()
         && first.as_ref().is_some_and(|job| {
@@ -89,13 +88,11 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
         .map(|job| if count == 1 { job.title() } else { job.title_for(&counted(count, "file")) })
         .unwrap_or_default();
 
-    let bar = progress_bar(count, &title);
+    let host = Arc::new(TerminalHost::new(count, &title));
+    let bar = &host.bar;
     let start = |(name, job): (String, Result<Job>)| {
-        let (project, bar) = (project.clone(), bar.clone());
-        let work =
-            tokio::spawn(
-                async move { job?.run(&project.engine, &|event: Event| bar.set_message(event.to_string())).await },
-            );
+        let (project, host) = (project.clone(), host.clone());
+        let work = tokio::spawn(async move { job?.run(&project.engine, &*host).await });
         async move {
             (name, work.await.unwrap_or_else(|_| Err(Error::refused("The job hit a bug in Seed. Please report it."))))
         }
@@ -105,6 +102,9 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
     while let Some((name, outcome)) = outcomes.next().await {
         bar.inc(1);
         let added = outcome.and_then(|mut finished| {
+            if let Outcome::Change(proposal) = &finished.outcome {
+                bar.suspend(|| apply::unless_tests_failed(proposal, &name, &finished.credit(), arguments.force))?;
+            }
             if let Outcome::Report(text) = &mut finished.outcome
                 && count > 1
             {
@@ -149,7 +149,7 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
         } else if arguments.apply {
             apply::land(&project, proposal, &title, &finished.credit(), arguments.force)?;
         } else {
-            proposal.concerns().into_iter().for_each(|concerns| terminal::warn(&format!("{concerns}.")));
+            apply::tell_concerns(proposal);
             terminal::note(&format!(
                 "{title}: {} ({}; {}). Add --apply to make the change.",
                 apply::size(&proposal.change),
@@ -169,6 +169,9 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
             "The backend gave a report and no findings, so there is no SARIF. Upgrade it to Seed 2.1.",
         ));
     } else {
+        if let Outcome::Commands { notes, .. } = &finished.outcome {
+            notes.iter().for_each(|note| terminal::note(note));
+        }
         terminal::note(&format!("{title} ({}).", finished.credit()));
     }
     print_result(&finished, arguments, &snapshot, &failures)?;
@@ -181,13 +184,14 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
     Ok(failures.is_empty())
 }
 
-fn confirm_cost<'j>(jobs: impl Iterator<Item = &'j Job>, is_agreed: bool) -> Result<()> {
+async fn confirm_cost<'j>(jobs: impl Iterator<Item = &'j Job>, is_agreed: bool) -> Result<()> {
     let requests: usize = jobs.filter(|job| job.leaves_the_process()).map(Job::request_count).sum();
     if is_agreed || requests <= REQUESTS_WITHOUT_ASKING {
         return Ok(());
     }
     if terminal::is_interactive()
-        && terminal::ask(&format!("This sends {requests} requests to a model. Go on? [y/N]"))
+        && terminal::ask_aside(format!("This sends {requests} requests to a model. Go on? [y/N]"), None)
+            .await
             .to_lowercase()
             .starts_with('y')
     {
@@ -196,23 +200,6 @@ fn confirm_cost<'j>(jobs: impl Iterator<Item = &'j Job>, is_agreed: bool) -> Res
     Err(Error::usage(format!(
         "This would send {requests} requests to a model, so nothing was sent. Add --yes to go on."
     )))
-}
-
-fn progress_bar(count: usize, title: &str) -> ProgressBar {
-    let template = if count > 1 {
-        "{spinner} {prefix} {bar:24} {pos}/{len} {wide_msg:.dim}"
-    } else {
-        "{spinner} {prefix} {wide_msg:.dim}"
-    };
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = ProgressBar::new(count as u64)
-        .with_style(style)
-        .with_prefix(title.to_owned())
-        .with_finish(indicatif::ProgressFinish::AndClear);
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(120));
-    }
-    bar
 }
 
 fn print_result(
@@ -224,6 +211,12 @@ fn print_result(
     let lines = |commands: &[String]| commands.iter().map(|command| format!("{command}\n")).collect::<String>();
     let asks_for_commands = arguments.target.output_format == Some(seed_protocol::OutputFormat::ShellCommands);
     let payload = match &finished.outcome {
+        Outcome::Change(proposal) if arguments.json => {
+            let mut response = json!(finished.to_response()?);
+            response["checks"] =
+                json!({"summary": proposal.checks(), "warnings": proposal.warnings, "notes": proposal.notes});
+            format!("{response:#}\n")
+        }
         _ if arguments.json => format!("{:#}\n", json!(finished.to_response()?)),
         Outcome::Change(proposal) if asks_for_commands => {
             lines(proposal.shell_commands.as_ref().unwrap_or(&proposal.validation_steps))
@@ -248,7 +241,7 @@ fn print_result(
         }
         Outcome::Findings(audit) => format!("{:#}\n", json!(audit)),
         Outcome::Data(output) => format!("{:#}\n", output.data),
-        Outcome::Commands(commands) => lines(commands),
+        Outcome::Commands { commands, .. } => lines(commands),
     };
     arguments.emit(&payload)
 }

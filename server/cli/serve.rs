@@ -54,7 +54,8 @@ pub(crate) async fn execute(project: Project, arguments: &Arguments) -> Result<S
         )));
     }
     seed_skills::built_in().iter().try_for_each(|skill| project.loaded.route(skill).map(drop))?;
-    let stopped = stop_signal().map_err(unusable)?;
+    // After it, requests that have begun are finished and no new ones are taken.
+    let stopped = seed_workspace::process::stop_signal().map_err(unusable)?;
     let listener = tokio::net::TcpListener::bind(&addresses[..]).await.map_err(unusable)?;
     terminal::print(&format!("http://{}/v1/seed\n", listener.local_addr().map_err(unusable)?))?;
     let service =
@@ -64,20 +65,6 @@ pub(crate) async fn execute(project: Project, arguments: &Arguments) -> Result<S
         Router::new().route("/v1/seed", post(handle)).route("/health", health.clone()).route("/healthz", health);
     axum::serve(listener, routes.with_state(service)).with_graceful_shutdown(stopped).await.map_err(unusable)?;
     Ok(true)
-}
-
-/// After it, requests that have begun are finished and no new ones are taken.
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    #[cfg(unix)]
-    let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
-    #[cfg(windows)]
-    let mut terminate = tokio::signal::windows::ctrl_close()?;
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = tokio::signal::ctrl_c() => {}
-        }
-    })
 }
 
 async fn handle(State(service): State<Arc<Service>>, request: HttpRequest) -> HttpResponse {

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal as _, Write as _};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
+pub(crate) use seed_edit::words::counted;
 use seed_protocol::{Error, Result};
 
 /// A backend's or a file's words must not steer the terminal.
@@ -97,6 +98,13 @@ pub(crate) fn ask(question: &str) -> String {
     io::stdin().lines().next().and_then(io::Result::ok).unwrap_or_default().trim().to_owned()
 }
 
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+/// Asks on a thread that nothing joins, so that Ctrl-C need not wait for a line.
+pub(crate) async fn ask_aside(question: String, bar: Option<indicatif::ProgressBar>) -> String {
+    let (answer, answered) = tokio::sync::oneshot::channel();
+    // Suspending the bar would hold its lock, which whoever stops the work needs.
+    bar.iter().for_each(|bar| bar.set_draw_target(indicatif::ProgressDrawTarget::hidden()));
+    std::thread::spawn(move || answer.send(ask(&format!("\r\x1b[K{}", printable(&question)))));
+    let answer = answered.await.unwrap_or_default();
+    bar.iter().for_each(|bar| bar.set_draw_target(indicatif::ProgressDrawTarget::stderr()));
+    answer
 }

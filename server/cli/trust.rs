@@ -16,7 +16,7 @@ pub(crate) fn execute(project: &Project, arguments: &Arguments) -> Result<Succes
     trust::record(&project.root, guarded, trust)?;
     let mut text = format!("{verb} {}", project.root.display());
     if guarded.is_empty() {
-        text += ". Its settings choose no backend and run nothing.\n";
+        text += if arguments.deny { ". Its tests will not run.\n" } else { ". Its tests may now run.\n" };
     } else {
         text += ", until these settings change:\n";
         text.extend(guarded.iter().map(|(key, value)| format!("  {key}: {value}\n")));

@@ -13,3 +13,5 @@ mod robustness;
 mod serve;
 mod settings;
 mod support;
+mod testing;
+mod trajectories;

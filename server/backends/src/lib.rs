@@ -39,6 +39,13 @@ pub enum Event {
         reason: String,
         after: Duration,
     },
+    Prompt(String),
+    Reply(String),
+    /// As the backend counted them, or else an estimate.
+    Tokens {
+        input: u64,
+        output: u64,
+    },
 }
 
 /// A backend's settings with its key, ready to be used.

@@ -2,6 +2,7 @@
 //!
 //! A missed edit costs a retry and a wrong one costs trust, so replies are read tolerantly and nothing is guessed.
 
+pub mod added_tests;
 mod change;
 pub mod check;
 mod diff;
@@ -11,6 +12,7 @@ mod plan;
 mod rebase;
 mod reply;
 pub mod rewrite;
+pub mod sabotage;
 mod source;
 pub mod words;
 

@@ -33,3 +33,7 @@ pub fn excerpt(text: &str) -> String {
         None => line.to_owned(),
     }
 }
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

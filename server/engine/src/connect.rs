@@ -26,6 +26,7 @@ pub struct Choice {
 #[derive(Default)]
 pub struct Engine {
     cache: Arc<Cache>,
+    pub(crate) runs: crate::testing::Runs,
     slots: Mutex<HashMap<(String, usize), Arc<Semaphore>>>,
     /// By command. The lock is held while one runs, so that a password is asked for once.
     keys: tokio::sync::Mutex<HashMap<Vec<String>, Key>>,

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use seed_edit::{Change, FileChange, Files as _, Source};
-use seed_protocol::{ContentHash, Error, Result};
+use seed_protocol::{Error, Result};
 use seed_workspace::Snapshot;
 use serde::{Deserialize, Serialize};
 
+use crate::trajectory::Fate;
 use crate::{carry, state};
 
 const FORMAT_VERSION: u32 = 1;
@@ -24,6 +25,9 @@ pub struct Record {
     files: Vec<StoredChange>,
     /// The folders that the change made, deepest first.
     folders: Vec<PathBuf>,
+    /// The trajectories of the jobs that made it.
+    #[serde(default)]
+    pub jobs: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -39,10 +43,6 @@ struct StoredFile {
     has_bom: bool,
     /// Unix permissions, for bringing a deleted file back.
     mode: Option<u32>,
-}
-
-fn project_tag(root: &Path) -> String {
-    ContentHash::of(&root.to_string_lossy()).short().to_owned()
 }
 
 impl Record {
@@ -64,7 +64,7 @@ impl Record {
         folders.sort_by(|a, b| b.cmp(a));
         Self {
             version: FORMAT_VERSION,
-            id: format!("{}-{}", state::timestamp(), project_tag(root)),
+            id: format!("{}-{}", state::timestamp(), state::tag_of(root)),
             root: root.to_owned(),
             title: title.to_owned(),
             files: change
@@ -73,6 +73,7 @@ impl Record {
                 .map(|file| StoredChange { old: file.before().map(stored), new: file.after().map(stored) })
                 .collect(),
             folders,
+            jobs: Vec::new(),
         }
     }
 
@@ -87,7 +88,7 @@ impl Record {
 
     /// The newest record for a project.
     pub fn latest(root: &Path) -> Result<Self> {
-        let ending = format!("-{}.json", project_tag(root));
+        let ending = format!("-{}.json", state::tag_of(root));
         let newest = state::newest_first(&state::path_of("undo")?)
             .into_iter()
             .filter(|path| path.to_string_lossy().ends_with(&ending))
@@ -144,6 +145,7 @@ impl Record {
                 .map(|mode| std::fs::set_permissions(&old.path, std::os::unix::fs::PermissionsExt::from_mode(mode)));
         }
         self.forget();
+        Fate::Undone.record(&self.jobs);
     }
 
     pub(crate) fn forget(&self) {

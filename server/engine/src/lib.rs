@@ -1,15 +1,19 @@
-//! The job, and all that it needs whoever starts it: settings and trust, checks, and history.
+//! The job, and all that it needs whoever starts it: settings and trust, checks and the sandbox, and history.
 
 mod connect;
 pub mod history;
+mod host;
 mod job;
 mod landing;
 mod outcome;
 pub mod settings;
 mod state;
+pub mod testing;
+pub mod trajectory;
 
 pub use connect::{Choice, Engine};
-pub use job::{Event, Job, Task, check_pasted};
+pub use host::{Consent, Event, Host, Question, Unattended};
+pub use job::{Job, Task};
 pub use landing::{carry, write_to_disk};
-pub use outcome::{Finished, Outcome, Proposal};
+pub use outcome::{Finished, Outcome, Proposal, Verdict};
 pub use state::{recover_writes, save_view};

@@ -1,7 +1,11 @@
 //! What a job ends with.
 
+use std::sync::Arc;
+
 use seed_edit::Change;
 use seed_protocol::{Audit, Commands, Data, DataSchema, Output, Response, Result};
+
+use seed_workspace::Snapshot;
 
 use crate::settings::Mode;
 
@@ -20,7 +24,10 @@ pub enum Outcome {
     Report(String),
     Data(Data),
     Findings(Audit),
-    Commands(Vec<String>),
+    Commands {
+        commands: Vec<String>,
+        notes: Vec<String>,
+    },
 }
 
 /// A change that passed the checks.
@@ -36,24 +43,85 @@ pub struct Proposal {
     pub validation_steps: Vec<String>,
     /// Set where the answer's format was `shell_commands`.
     pub shell_commands: Option<Vec<String>>,
+    pub verdict: Verdict,
+    /// The project as it was when the tests passed.
+    pub(crate) tested_on: Option<Arc<Snapshot>>,
+    /// Sentences on what was run, or left out.
+    pub notes: Vec<String>,
+    /// The trajectories of the jobs that made it.
+    pub jobs: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Verdict {
+    /// With the reason, where there is more to say.
+    Untested(Option<String>),
+    /// With the counts.
+    Passed(String),
+    Failed {
+        summary: String,
+        /// What the backend is told.
+        feedback: String,
+        output: String,
+    },
+}
+
+impl Default for Verdict {
+    fn default() -> Self {
+        Self::Untested(None)
+    }
+}
+
+impl Verdict {
+    pub fn is_failure(&self) -> bool {
+        matches!(self, Self::Failed { .. })
+    }
+
+    /// Of two changes as one: the worse.
+    pub(crate) fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (failure @ Self::Failed { .. }, _) | (_, failure @ Self::Failed { .. }) => failure,
+            (Self::Passed(first), Self::Passed(second)) if first.len() < 60 => {
+                Self::Passed(format!("{first}; {second}"))
+            }
+            (Self::Passed(first), Self::Passed(_)) => Self::Passed(format!("{}…", first.trim_end_matches('…'))),
+            (Self::Passed(_) | Self::Untested(None), untested @ Self::Untested(_)) | (untested, _) => untested,
+        }
+    }
 }
 
 impl Proposal {
     /// What was checked, in a few words.
-    pub fn checks(&self) -> &'static str {
+    pub fn checks(&self) -> String {
         let mut changed = self.change.files.iter().filter_map(|file| file.after()).peekable();
-        match changed.peek().is_some() && changed.all(|file| file.language.is_some()) {
-            true => "parsed, untested",
-            false => "not parsed, untested",
+        let is_parsed = changed.peek().is_some() && changed.all(|file| file.language.is_some());
+        let parsed = if is_parsed { "parsed" } else { "not parsed" };
+        match &self.verdict {
+            Verdict::Untested(None) => format!("{parsed}, untested"),
+            Verdict::Untested(Some(reason)) => format!("{parsed}, untested: {reason}"),
+            Verdict::Passed(counts) => format!("{parsed}, tested: {counts}"),
+            Verdict::Failed { summary, .. } => format!("{parsed}, {summary}"),
+        }
+    }
+
+    /// A pass holds only for the text that it ran on.
+    #[must_use]
+    pub fn as_of(&self, now: &Snapshot) -> Self {
+        match (&self.verdict, &self.tested_on) {
+            (Verdict::Passed(_), Some(then)) if then.has_changed_by(now) => {
+                Self { verdict: Verdict::Untested(Some("the code changed after the tests ran".into())), ..self.clone() }
+            }
+            _ => self.clone(),
         }
     }
 
     /// Whether it waits for the user, rather than landing by itself.
     pub fn waits(&self, mode: Mode) -> bool {
-        self.changes_seed
-            || !self.warnings.is_empty()
+        let is_unproven = self.is_risky && !matches!(self.verdict, Verdict::Passed(_));
+        self.concerns().is_some()
+            || self.verdict.is_failure()
             || mode >= Mode::Confirm
-            || (mode == Mode::Checked && self.is_risky)
+            || (mode == Mode::Checked && is_unproven)
     }
 
     /// The warnings as one clause.
@@ -68,18 +136,24 @@ impl Proposal {
         let mut header =
             vec![format!("Seed: {title}"), format!("Made by {maker}"), format!("Checked: {}", self.checks())];
         header.extend(self.concerns().map(|concerns| format!("Warning: {concerns}")));
-        header.extend(
-            self.validation_steps
-                .iter()
-                .chain(self.shell_commands.iter().flatten())
-                .map(|step| format!("Suggested, not run: {step}")),
-        );
-        let header: String = header.iter().map(|line| format!("# {}\n", line.replace(['\r', '\n'], " "))).collect();
+        let is_run = !matches!(self.verdict, Verdict::Untested(_));
+        let steps = self.validation_steps.iter().chain(self.shell_commands.iter().flatten());
+        let unmentioned = steps.filter(|step| !is_run && !self.notes.iter().any(|note| note.contains(*step)));
+        header.extend(unmentioned.map(|step| format!("Suggested: {step}")).chain(self.notes.iter().cloned()));
+        if let Verdict::Failed { output, .. } = &self.verdict {
+            header.push(format!("\n{output}"));
+        }
+        let lines = header.iter().flat_map(|text| text.split(['\r', '\n']));
+        let header: String = lines.map(|line| format!("{}\n", format!("# {line}").trim_end())).collect();
         format!("{header}\n{}", self.change.git_diff())
     }
 }
 
 impl Finished {
+    pub fn is_nothing(&self) -> bool {
+        matches!(&self.outcome, Outcome::Change(proposal) if proposal.change.is_empty())
+    }
+
     /// The maker, and what it says of its own work.
     pub fn credit(&self) -> String {
         let summary =
@@ -105,7 +179,7 @@ impl Finished {
                 Output::JsonSchema(Data { json_schema: DataSchema::of_skill(), data: serde_json::json!(audit) })
             }
             Outcome::Data(data) => Output::JsonSchema(data.clone()),
-            Outcome::Commands(commands) => {
+            Outcome::Commands { commands, .. } => {
                 Output::ShellCommands(Commands { shell_commands: commands.clone(), plan: None })
             }
         };

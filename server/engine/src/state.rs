@@ -40,6 +40,16 @@ pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
     seed_workspace::disk::replace(path, text, Some(0o600)).map_err(|error| unwritable(path, &error))
 }
 
+/// What stands for a project in a file's name.
+pub(crate) fn tag_of(root: &Path) -> String {
+    seed_protocol::ContentHash::of(&root.to_string_lossy()).short().to_owned()
+}
+
+/// The name of the file that holds something about one project.
+pub(crate) fn file_for(root: &Path) -> String {
+    format!("{}.json", tag_of(root))
+}
+
 /// A name that sorts by time.
 pub(crate) fn timestamp() -> String {
     format!("{:017}", std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros())

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use ropey::Rope;
 use seed_edit::text_edits;
 use seed_grammars::Language;
-use seed_workspace::{Document, find_root, resolve_links};
+use seed_workspace::{Document, UNTITLED, find_root, resolve_links};
 use tower_lsp_server::gen_lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
 use crate::{position, uri};
@@ -58,6 +58,12 @@ impl Buffers {
         find_root(folder, around.map_or(folder, PathBuf::as_path))
     }
 
+    /// The project of a buffer, or else of the first workspace folder.
+    pub(crate) fn root_for(&self, uri: Option<&str>) -> PathBuf {
+        let buffer = uri.and_then(|uri| self.find(&uri.into()));
+        self.root_of(&buffer.map_or_else(|| self.default_folder().join("file"), |(_, it)| it.written_path.clone()))
+    }
+
     pub(crate) fn documents(&self) -> HashMap<PathBuf, Document> {
         self.by_path.iter().map(|(path, buffer)| (path.clone(), buffer.document.clone())).collect()
     }
@@ -70,7 +76,7 @@ impl Buffers {
             let words: Vec<_> = seed_edit::words::words(item.uri.as_ref()).skip(1).map(String::from).collect();
             let name = if words.is_empty() { "untitled".into() } else { words.join("-") };
             self.default_folder()
-                .join(format!("{name} (unsaved).{}", by_id.map_or("txt", |language| language.extensions[0])))
+                .join(format!("{name}{UNTITLED}.{}", by_id.map_or("txt", |language| language.extensions[0])))
         });
         let path = resolve_links(&written_path);
         let language = Language::for_path(&path).or(by_id);

@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use seed_context::Selection;
 use seed_engine::Task;
+use seed_engine::settings::trust::{self, Trust};
+use seed_engine::testing::Sandbox;
 use seed_protocol::{Diagnostic, Error, Result, Span};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -15,7 +17,7 @@ use tower_lsp_server::gen_lsp_types::{Range, Uri};
 use crate::jobs::{review, run};
 use crate::session::{Session, State};
 
-pub(crate) const ALL: [&str; 8] = [
+pub(crate) const ALL: [&str; 10] = [
     "seed.run",
     "seed.apply",
     "seed.showDiff",
@@ -24,6 +26,8 @@ pub(crate) const ALL: [&str; 8] = [
     "seed.cancel",
     "seed.undo",
     "seed.status",
+    "seed.approve",
+    "seed.trust",
 ];
 
 #[derive(Deserialize)]
@@ -50,6 +54,8 @@ pub(crate) fn execute(session: &Arc<Session>, command: &str, arguments: &[Value]
         }
         "seed.retry" => review::retry(session, id, words).map(|id| Some(json!(id))),
         "seed.status" => Ok(Some(status(session, first["quiet"] == true))),
+        "seed.trust" => trust(session, first).map(|()| None),
+        "seed.approve" => review::approve(session, id, words).map(|()| None),
         "seed.apply" if first["text"].is_string() => review::apply_text(session, first).map(|id| Some(json!(id))),
         _ if id.is_none() && !given.is_null() && given != &json!({}) => {
             Err(Error::usage(format!("{command} takes a job's id, or nothing for the latest.")))
@@ -146,11 +152,23 @@ fn diagnostic(lsp: &Value) -> Diagnostic {
     }
 }
 
+/// The argument is `{uri?, deny?}`, where `uri` picks the project.
+fn trust(session: &Session, argument: &Value) -> Result<()> {
+    let root = session.state().buffers.root_for(argument["uri"].as_str());
+    let (guarded, trust) =
+        (session.settings_now(&root)?.guarded, if argument["deny"] == true { Trust::Denied } else { Trust::Trusted });
+    trust::record(&root, &guarded, trust)?;
+    let keys = guarded.keys().cloned().collect::<Vec<_>>().join(", ");
+    let settings = if keys.is_empty() { keys } else { format!(", with its {keys}") };
+    session.outbox.info(&format!("{} is now {}{settings}. Run the action again.", root.display(), trust.describe()));
+    Ok(())
+}
+
 /// An extension asks quietly, for its own display.
 fn status(session: &Session, is_quiet: bool) -> Value {
     let (root, running) = {
         let state = session.state();
-        (state.buffers.root_of(&state.buffers.default_folder().join("file")), state.jobs.running())
+        (state.buffers.root_for(None), state.jobs.running())
     };
     let presets: Vec<_> = seed_engine::settings::PRESETS
         .iter()
@@ -169,13 +187,14 @@ fn status(session: &Session, is_quiet: bool) -> Value {
         }
     };
     let (trust, mode) = (loaded.trust.describe(), json!(loaded.settings.mode.unwrap_or_default()));
+    let sandbox = Sandbox::describe(&loaded.settings);
     if !is_quiet {
         session.outbox.info(&format!(
-            "{}; {}; mode {}; project {trust}; no sandbox.",
+            "{}; {}; mode {}; project {trust}; sandbox: {sandbox}.",
             choice.label(),
             choice.key_source(),
             mode.as_str().unwrap_or_default()
         ));
     }
-    json!({"label": choice.label(), "presets": presets, "provider": choice.name, "model": choice.config.model, "key_source": choice.key_source(), "mode": mode, "trust": loaded.trust, "sandbox": null, "running": running})
+    json!({"label": choice.label(), "presets": presets, "provider": choice.name, "model": choice.config.model, "key_source": choice.key_source(), "mode": mode, "trust": loaded.trust, "sandbox": sandbox, "running": running})
 }

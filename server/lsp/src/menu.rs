@@ -2,6 +2,9 @@
 
 use seed_context::Glance;
 use seed_edit::words::excerpt;
+use seed_engine::Question;
+use seed_engine::settings::RunCommands;
+use seed_engine::settings::trust::Trust;
 use seed_protocol::Intent;
 use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::{CodeActionParams, CodeActionResponse, CodeActionTriggerKind, Position, Range};
@@ -33,10 +36,12 @@ pub(crate) fn actions(session: &Session, params: &CodeActionParams) -> Vec<CodeA
     let is_view = state.jobs.has_view(path);
     let (mut actions, undo) = job_actions(state.jobs.at(path, &selected), instruction, is_view);
     let findings: Vec<_> = state.jobs.findings.diagnostics(path, document.rope(), &selected).collect();
+    let has_job = !actions.is_empty() || undo.is_some();
     let root = state.buffers.root_of(&buffer.written_path);
     drop(state);
 
-    let settings = session.settings_now(&root).unwrap_or_default().settings;
+    let loaded = session.settings_now(&root).unwrap_or_default();
+    let settings = &loaded.settings;
     let mut run = |skill: &str, kind: &'static str, title: String, mut argument: Value| {
         let Some(skill) = seed_skills::find(Some(skill), None).ok().filter(|skill| settings.lists(skill) && !is_view)
         else {
@@ -112,6 +117,20 @@ pub(crate) fn actions(session: &Session, params: &CodeActionParams) -> Vec<CodeA
             run(&skill.name, ACTION, title, argument);
         }
     }
+    if is_invoked && !is_view && loaded.trust == Trust::Undecided {
+        let trust = |title: &str, deny: bool| Action {
+            title: title.into(),
+            kind: ACTION,
+            command: "seed.trust",
+            arguments: vec![json!({"uri": uri, "deny": deny})],
+        };
+        if !loaded.guarded.is_empty() {
+            actions.push(trust("Trust this project, and use its settings", false));
+            actions.push(trust("Decline this project's settings", true));
+        } else if has_job && settings.run_commands.unwrap_or_default() == RunCommands::Sandboxed {
+            actions.push(trust("Trust this project, and run its tests", false));
+        }
+    }
     actions.extend(undo.filter(|_| is_invoked));
 
     let only = json!(params.context.only);
@@ -164,7 +183,30 @@ fn job_actions<'j>(
         let discard = || Some(action(format!("Discard {title}"), "seed.discard"));
         actions.extend(
             match &job.stage {
-                Stage::Running(_) => vec![Some(action(format!("Cancel {title}"), "seed.cancel"))],
+                Stage::Running(_) => {
+                    let answer = |title: String, word: &str| {
+                        Some(Action { arguments: vec![job.id.into(), word.into()], ..action(title, "seed.approve") })
+                    };
+                    let mut offered = Vec::new();
+                    if let Some((Question { words, may_be_remembered, .. }, _)) = &job.question {
+                        offered.push(answer(format!("Approve and run `{words}`"), "once"));
+                        offered.push(
+                            answer("Always allow that in this project".into(), "always").filter(|_| *may_be_remembered),
+                        );
+                        offered.push(answer("Skip that".into(), "no"));
+                    }
+                    if job.draft.is_some() {
+                        offered.extend([
+                            Some(action(format!("Apply {title} without waiting"), "seed.apply")),
+                            show("diff"),
+                        ]);
+                    }
+                    offered.push(Some(action(format!("Cancel {title}"), "seed.cancel")));
+                    offered
+                }
+                Stage::Proposed(ready) if ready.proposal.verdict.is_failure() && !ready.has_conflict => {
+                    vec![show("diff"), retry(), Some(action(format!("Apply {title} anyway"), "seed.apply")), discard()]
+                }
                 Stage::Preview(_) => {
                     vec![Some(action(format!("Send {title}"), "seed.apply")), show("request"), retry(), discard()]
                 }

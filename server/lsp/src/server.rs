@@ -49,6 +49,10 @@ impl LanguageServer for SeedServer {
             }
             _ => root.iter().filter_map(uri::to_path).collect(),
         };
+        if params.capabilities.experimental.is_some_and(|own| own["seedWorkspaceTrust"] == true) {
+            state.sources.trusted_folders =
+                state.buffers.folders.iter().map(|it| seed_workspace::resolve_links(it)).collect();
+        }
         #[cfg(unix)]
         tokio::spawn(watch_editor(self.0.clone(), params.process_id));
         let result = json!({

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
+use futures_util::FutureExt as _;
 use seed_engine::Engine;
 use seed_engine::settings::{Loaded, Sources};
 use seed_protocol::{Error, Result};
@@ -30,7 +31,9 @@ pub(crate) struct Session {
     pub(crate) delivery: tokio::sync::Mutex<()>,
     workers: OnceLock<std::io::Result<&'static Runtime>>,
     pub(crate) is_shut_down: AtomicBool,
-    pub(crate) editor_gone: Notify,
+    pub(crate) editor_gone: Arc<Notify>,
+    /// Each background task holds a receiver.
+    pub(crate) tasks: watch::Sender<()>,
 }
 
 #[derive(Default)]
@@ -63,7 +66,8 @@ impl Session {
             delivery: tokio::sync::Mutex::default(),
             workers: OnceLock::new(),
             is_shut_down: AtomicBool::new(false),
-            editor_gone: Notify::new(),
+            editor_gone: Arc::default(),
+            tasks: watch::Sender::new(()),
         })
     }
 
@@ -79,6 +83,11 @@ impl Session {
                 .thread_stack_size(WORKER_STACK)
                 .enable_all()
                 .build()?;
+            // From now on there may be child processes, which must not outlive us.
+            let (inside, editor_gone) = (runtime.enter(), self.editor_gone.clone());
+            let signal = seed_workspace::process::stop_signal()?;
+            drop(inside);
+            runtime.spawn(signal.map(move |()| editor_gone.notify_one()));
             Ok(&*Box::leak(Box::new(runtime)))
         };
         let started = self.workers.get_or_init(start).as_ref().copied();
@@ -202,6 +211,6 @@ impl Session {
     /// Stops the jobs, so that their connections and child processes end with the server.
     pub(crate) async fn finish_up(&self) {
         self.state().jobs.abort_all();
-        let _ = tokio::time::timeout(Duration::from_millis(200), self.delivery.lock()).await;
+        let _ = tokio::time::timeout(Duration::from_millis(700), self.tasks.closed()).await;
     }
 }

@@ -1,4 +1,4 @@
-//! Open documents over the disk, what must stay home, and writing to disk safely.
+//! Open documents over the disk, what must stay home, writing to disk safely, scratch copies and child processes.
 
 pub mod disk;
 mod document;
@@ -7,12 +7,14 @@ mod listing;
 mod masks;
 mod paths;
 mod privacy;
+pub mod process;
+pub mod scratch;
 mod snapshot;
 
 pub use document::{Document, Reparse};
-pub use masks::{Masked, find_secrets};
+pub use masks::{Masked, find_secrets, redact};
 pub use paths::{find_root, resolve_links};
-pub use snapshot::{Cache, Snapshot};
+pub use snapshot::{Cache, Snapshot, UNTITLED};
 
 /// Locks a mutex whose data a panic elsewhere cannot have left half-changed in a way that matters.
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -88,6 +88,17 @@ fn walker(root: &Path, from: &Path, privacy: &Arc<Privacy>) -> WalkBuilder {
     walker
 }
 
+/// The folders that hold the project's own files: those that are not ignored, and not other people's code.
+pub(crate) fn own_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
+    let mut walker = WalkBuilder::new(root);
+    walker.require_git(false).ignore(false).parents(false).hidden(false).filter_entry(|entry| {
+        entry.file_type().is_some_and(|kind| kind.is_dir())
+            && !entry.path().join("CACHEDIR.TAG").exists()
+            && !VENDORED.iter().chain(&[".git"]).any(|name| entry.file_name() == *name)
+    });
+    walker.build().flatten().map(ignore::DirEntry::into_path)
+}
+
 impl Listing {
     fn walk(root: &Path, privacy: &Arc<Privacy>) -> Self {
         let entries = Mutex::new(Vec::new());
@@ -171,6 +182,13 @@ impl Snapshot {
     pub fn source_files(&self, family: Family) -> impl Iterator<Item = &Path> {
         let listed = self.listing().entries.iter().filter(move |entry| entry.family == family);
         listed.map(|entry| entry.path.as_path()).chain(self.unlisted(family))
+    }
+
+    /// A number that changes when a source file does, on disk or in a buffer.
+    pub fn fingerprint(&self) -> u64 {
+        let entries = Listing::walk(self.root(), &self.privacy).entries;
+        let stamps: Vec<_> = entries.iter().map(|entry| (&entry.path, stamp(&entry.path))).collect();
+        FxBuildHasher.hash_one((stamps, self.unsaved()))
     }
 
     /// The source files of one family that have `word` in them.

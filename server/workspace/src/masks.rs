@@ -58,6 +58,14 @@ pub fn find_secrets(text: &str) -> Vec<Range<usize>> {
     ranges
 }
 
+/// A text for a log or for feedback, where no secret has to be put back. `known` are secrets that no pattern may find.
+pub fn redact(text: &str, known: &[String]) -> String {
+    const HIDDEN: &str = "[secret]";
+    let text =
+        apply_edits(text, find_secrets(text).into_iter().map(|range| TextEdit::replace(range, HIDDEN)).collect());
+    known.iter().fold(text, |text, secret| if text.contains(secret) { text.replace(secret, HIDDEN) } else { text })
+}
+
 /// A snapshot as a backend is shown it.
 pub struct Masked {
     snapshot: Arc<Snapshot>,
@@ -76,6 +84,11 @@ impl Masked {
 
     pub fn snapshot(&self) -> &Arc<Snapshot> {
         &self.snapshot
+    }
+
+    /// The secrets that were found so far, and are long enough to be told from words.
+    pub fn secrets(&self) -> Vec<String> {
+        lock(&self.secrets).iter().map(|(secret, _)| secret.clone()).filter(|secret| secret.len() >= 6).collect()
     }
 
     pub fn hide(&self, text: &str) -> String {

@@ -10,6 +10,7 @@ use seed_protocol::{Error, Result, limits};
 
 use crate::listing::{Listing, Listings};
 use crate::privacy::Privacy;
+use crate::scratch::Layer;
 use crate::{Document, lock, resolve_links};
 
 /// A file is read from disk when it is first asked for, and stays as it was read.
@@ -18,6 +19,8 @@ pub struct Snapshot {
     pub(crate) open: HashMap<PathBuf, Document>,
     pub(crate) privacy: Arc<Privacy>,
     seen: Mutex<HashMap<PathBuf, Result<Option<Arc<Source>>>>>,
+    /// The paths that `with_change` has changed.
+    changed: Vec<PathBuf>,
     pub(crate) listing: OnceLock<Arc<Listing>>,
     pub(crate) cache: Arc<Cache>,
 }
@@ -30,6 +33,9 @@ pub struct Cache {
     pub(crate) listings: Listings,
 }
 
+/// Ends the stem of the name that is made up for a buffer with no file.
+pub const UNTITLED: &str = " (unsaved)";
+
 /// A tree takes about twenty times the memory of its text.
 const CACHED_TEXT: usize = 3 << 20;
 
@@ -37,7 +43,7 @@ impl Snapshot {
     /// `root` and the keys of `open` have no links in them.
     pub fn new(root: PathBuf, open: HashMap<PathBuf, Document>, exclude: &[String], cache: Arc<Cache>) -> Result<Self> {
         let privacy = Arc::new(Privacy::new(&root, exclude)?);
-        Ok(Self { root, open, privacy, seen: Mutex::default(), listing: OnceLock::new(), cache })
+        Ok(Self { root, open, privacy, seen: Mutex::default(), changed: Vec::new(), listing: OnceLock::new(), cache })
     }
 
     /// The project as a change would leave it.
@@ -50,9 +56,41 @@ impl Snapshot {
             open: self.open.clone(),
             privacy: self.privacy.clone(),
             seen: Mutex::new(seen),
+            changed: self.changed.iter().cloned().chain(change.paths().map(|file| file.path.to_owned())).collect(),
             listing: self.listing.clone(),
             cache: self.cache.clone(),
         }
+    }
+
+    /// Whatever is not as it is on disk.
+    pub fn unsaved(&self) -> Layer {
+        let is_file = |path: &Path| {
+            path.starts_with(&self.root)
+                && !path.file_stem().is_some_and(|stem| stem.to_string_lossy().ends_with(UNTITLED))
+        };
+        let mut layer = Layer::new();
+        for (path, document) in self.open.iter().filter(|(path, _)| is_file(path)) {
+            let saved = read_text(path, "").ok().flatten();
+            if saved.is_none_or(|saved| *document.rope() != saved.trim_start_matches('\u{feff}')) {
+                layer.insert(path.clone(), Some(document.rope().to_string()));
+            }
+        }
+        let changed = self.changed.iter().filter(|path| is_file(path));
+        layer.extend(changed.map(|path| (path.clone(), self.get(path).map(|file| file.saved_text()))));
+        layer
+    }
+
+    /// Whether any code that was read here, or is open in either, has another text in `now`.
+    pub fn has_changed_by(&self, now: &Self) -> bool {
+        let seen: Vec<_> = lock(&self.seen).keys().cloned().collect();
+        let mut paths = seen.iter().chain(self.open.keys()).chain(now.open.keys());
+        let text = |snapshot: &Self, path: &Path| snapshot.read(path).ok().flatten().map(|file| file.text.clone());
+        paths.any(|path| seed_grammars::Language::for_path(path).is_some() && text(self, path) != text(now, path))
+    }
+
+    /// Whether a path names a file for keys, or one that `exclude` matches.
+    pub fn is_excluded(&self, path: &Path) -> bool {
+        path.strip_prefix(&self.root).is_ok_and(|relative| self.privacy.objection_by_name(relative, false).is_some())
     }
 
     pub fn root(&self) -> &Path {
@@ -151,5 +189,11 @@ impl Files for Snapshot {
 
     fn is_link(&self, written: &Path) -> bool {
         self.root.join(written).is_symlink()
+    }
+}
+
+impl std::fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Snapshot").field(&self.root).finish()
     }
 }

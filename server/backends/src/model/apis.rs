@@ -16,6 +16,8 @@ pub(crate) struct Delta<'a> {
     /// Only its size matters.
     pub(super) reasoning: Option<&'a str>,
     pub(super) finish: Option<&'a str>,
+    pub(super) input_tokens: Option<u64>,
+    pub(super) output_tokens: Option<u64>,
 }
 
 pub(crate) trait Api: Send + Sync {
@@ -54,6 +56,7 @@ impl Api for OpenAi {
     // No temperature is sent, since reasoning models refuse one.
     fn body(&self, config: &BackendConfig, model: &str, system: &str, prompt: &str) -> Value {
         let mut body = json!({"model": model, "messages": messages(system, prompt), "stream": true});
+        body["stream_options"] = json!({"include_usage": true});
         if let Some(tokens) = config.max_output_tokens {
             body[config.max_output_tokens_field.as_deref().unwrap_or("max_tokens")] = tokens.get().into();
         }
@@ -68,6 +71,8 @@ impl Api for OpenAi {
             text: part["content"].as_str().into_iter().collect(),
             reasoning: part["reasoning_content"].as_str().or(part["reasoning"].as_str()),
             finish: refusal.or(choice["finish_reason"].as_str()),
+            input_tokens: event["usage"]["prompt_tokens"].as_u64(),
+            output_tokens: event["usage"]["completion_tokens"].as_u64(),
         }
     }
 }
@@ -97,6 +102,8 @@ impl Api for Anthropic {
             text: blocks.filter_map(|block| block["text"].as_str()).collect(),
             reasoning: event["delta"]["thinking"].as_str(),
             finish: event["delta"]["stop_reason"].as_str().or(event["stop_reason"].as_str()),
+            input_tokens: event.get("message").unwrap_or(event)["usage"]["input_tokens"].as_u64(),
+            output_tokens: event["usage"]["output_tokens"].as_u64(),
         }
     }
 
@@ -131,6 +138,8 @@ impl Api for Ollama {
             text: event["message"]["content"].as_str().into_iter().collect(),
             reasoning: event["message"]["thinking"].as_str(),
             finish: event["done_reason"].as_str(),
+            input_tokens: event["prompt_eval_count"].as_u64(),
+            output_tokens: event["eval_count"].as_u64(),
         }
     }
 }

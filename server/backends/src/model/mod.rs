@@ -15,7 +15,7 @@ use self::apis::Api;
 pub(crate) use self::apis::{Anthropic, Ollama, OpenAi};
 use crate::http::{Endpoint, Fault};
 use crate::work::Work;
-use crate::{Backend, BackendKind, Call, Connection};
+use crate::{Backend, BackendKind, Call, Connection, Event};
 
 pub(crate) struct ModelBackend {
     endpoint: Endpoint,
@@ -39,7 +39,11 @@ impl ModelBackend {
     async fn answer(&self, call: Call<'_>) -> Result<Response> {
         let work = Work::of(call.request, call.files)?;
         let config = &self.endpoint.connection.config;
-        let mut body = self.api.body(config, &self.model, seed_skills::SYSTEM_PROMPT.trim(), &view::prompt(&work)?);
+        let prompt = view::prompt(&work)?;
+        let mut body = self.api.body(config, &self.model, seed_skills::SYSTEM_PROMPT.trim(), &prompt);
+        let estimate = |text: &str| seed_context::estimate_tokens(text) as u64;
+        let prompt_tokens = estimate(seed_skills::SYSTEM_PROMPT) + estimate(&prompt);
+        (call.events)(Event::Prompt(prompt));
         for (field, value) in config.body.iter().flatten() {
             match (&mut body[field], value) {
                 (Value::Object(ours), Value::Object(theirs)) => ours.extend(theirs.clone()),
@@ -47,10 +51,15 @@ impl ModelBackend {
             }
         }
         let reply = self.endpoint.with_retries(call, || self.complete(call, &body)).await?;
-        answer::read(&work, &reply)
+        (call.events)(Event::Reply(reply.text.clone()));
+        (call.events)(Event::Tokens {
+            input: reply.input_tokens.unwrap_or(prompt_tokens),
+            output: reply.output_tokens.unwrap_or_else(|| estimate(&reply.text)),
+        });
+        answer::read(&work, &reply.text)
     }
 
-    async fn complete(&self, call: Call<'_>, body: &Value) -> Result<String, Fault> {
+    async fn complete(&self, call: Call<'_>, body: &Value) -> Result<stream::Completion, Fault> {
         let request = self.api.authorize(&self.endpoint, self.endpoint.post()?)?.json(body);
         stream::read(&self.endpoint, self.api, self.endpoint.send(request).await?, call).await
     }

@@ -18,12 +18,19 @@ use crate::{Call, Event};
 
 const NORMAL_FINISHES: [&str; 3] = ["stop", "end_turn", "stop_sequence"];
 
+#[derive(Default)]
+pub(super) struct Completion {
+    pub(super) text: String,
+    pub(super) input_tokens: Option<u64>,
+    pub(super) output_tokens: Option<u64>,
+}
+
 pub(super) async fn read(
     endpoint: &Endpoint,
     api: &dyn Api,
     response: Response,
     call: Call<'_>,
-) -> Result<String, Fault> {
+) -> Result<Completion, Fault> {
     if !response.status().is_success() {
         let (status, headers) = (response.status(), response.headers().clone());
         return Err(endpoint.rejected(status, &headers, &endpoint.body(response).await?));
@@ -31,7 +38,7 @@ pub(super) async fn read(
     // Bytes that have brought no text, which an endless line or endless empty events would grow without bound.
     let idle = AtomicUsize::new(0);
     let mut events = events(endpoint, response, &idle).await?;
-    let (mut reply, mut size, mut finish) = (String::new(), 0, None::<String>);
+    let (mut reply, mut size, mut finish) = (Completion::default(), 0, None::<String>);
     while let Some(data) = endpoint.before_silence(events.next()).await? {
         limits::REPLY.check("The reply", idle.load(Ordering::Relaxed))?;
         let data = data.map_err(|_| endpoint.cut_off())?;
@@ -55,7 +62,9 @@ pub(super) async fn read(
             limits::REPLY.check("The reply", size)?;
             (call.events)(Event::Receiving { bytes: size });
         }
-        reply.extend(delta.text);
+        reply.text.extend(delta.text);
+        reply.input_tokens = delta.input_tokens.or(reply.input_tokens);
+        reply.output_tokens = delta.output_tokens.or(reply.output_tokens);
         finish = finish.or(delta.finish.filter(|reason| !reason.is_empty()).map(String::from));
         if event["type"] == "message_stop" || event["done"] == true {
             break;

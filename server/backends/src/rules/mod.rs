@@ -5,6 +5,7 @@ mod document;
 mod extract;
 mod outline;
 mod paths;
+pub mod recording;
 mod refactor;
 mod syntax;
 

@@ -28,7 +28,7 @@ enum Expected {
     Unknown,
 }
 
-const REASON: &str = "outline: check the inputs, and fill in what is expected";
+pub(super) const REASON: &str = "outline: check the inputs, and fill in what is expected";
 
 /// There is none where the scope has no function that `existing` lacks these cases for.
 pub(super) fn write(scope: &Scope, plan: &TestPlan, existing: &str) -> Option<Outline> {

@@ -3,6 +3,7 @@
 mod compiled;
 mod ecma;
 mod python;
+mod related;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ use seed_grammars::{Family, Parsed};
 use seed_protocol::{ContextScope, Error, Result};
 use seed_workspace::Snapshot;
 
+pub use self::related::{RelatedTests, package_of};
 use crate::Scope;
 
 #[derive(Debug, Clone)]
@@ -27,6 +29,17 @@ trait Conventions {
     /// The test file, which may not exist yet, and the framework.
     fn locate(&self, subject: &Subject<'_>) -> (PathBuf, &'static str);
     fn setting(&self, subject: &Subject<'_>, file: &Path, framework: &str) -> Result<TestSetting>;
+}
+
+fn conventions_of(family: Family) -> &'static dyn Conventions {
+    match family {
+        Family::Python => &python::Python,
+        Family::Ecma => &ecma::Ecma,
+        Family::Rust => &compiled::Rust,
+        Family::Go => &compiled::Go,
+        Family::Java => &compiled::Java,
+        Family::C => &compiled::C,
+    }
 }
 
 struct Subject<'a> {
@@ -52,14 +65,7 @@ impl TestPlan {
             parsed.definitions_in(&scope.range).iter().map(|(path, _)| path[0].to_owned()).collect();
         names.dedup();
         let subject = Subject { snapshot, path: &scope.file.path, parsed, names, function: scope.name.as_deref() };
-        let conventions: &dyn Conventions = match parsed.language.family() {
-            Family::Python => &python::Python,
-            Family::Ecma => &ecma::Ecma,
-            Family::Rust => &compiled::Rust,
-            Family::Go => &compiled::Go,
-            Family::Java => &compiled::Java,
-            Family::C => &compiled::C,
-        };
+        let conventions = conventions_of(parsed.language.family());
         let (file, framework) = match chosen.and_then(|chosen| chosen.test_file.as_ref()) {
             Some(chosen) => (chosen.file_path.to_path_buf(), chosen.framework.as_str()),
             None => conventions.locate(&subject),

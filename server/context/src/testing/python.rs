@@ -9,7 +9,7 @@ use super::{Conventions, Subject, stem};
 
 pub(super) struct Python;
 
-const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
+pub(super) const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
 const CONFIGS: [&str; 7] = [
     "pyproject.toml",
     "setup.cfg",

@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use seed_context::SeedComment;
-use seed_edit::{Change, Ending, FileChange, Files as _, Reply, check, rewrite};
+use seed_edit::{Change, FileChange, Files as _, check, rewrite};
 use seed_protocol::{
-    Answer, Audit, ContentHash, Error, Finding, Intent, Output, OutputFormat, Plan, Request, Response, Result,
-    check_data,
+    Audit, ContentHash, Error, Finding, Intent, Output, OutputFormat, Plan, Request, Response, Result, check_data,
 };
 use seed_workspace::{Masked, Snapshot};
 
@@ -43,7 +42,7 @@ impl Job {
                     shell_commands: Some(commands.shell_commands),
                     ..self.check_plan(&plan, request, files)?
                 }),
-                None => Outcome::Commands(commands.shell_commands),
+                None => Outcome::Commands { commands: commands.shell_commands, notes: Vec::new() },
             },
             Output::MarkdownReport(report) if report.markdown_report.trim().is_empty() => {
                 return Err(Error::malformed("The report is empty."));
@@ -141,7 +140,7 @@ impl Job {
     }
 }
 
-fn sound(change: Change) -> Result<Proposal> {
+pub(super) fn sound(change: Change) -> Result<Proposal> {
     let warnings = check::soundness(&change)?;
     let is_seeds = |name: &str| {
         Path::new(name).iter().any(|part| part.eq_ignore_ascii_case(".seed") || part.eq_ignore_ascii_case(PROJECT_FILE))
@@ -154,7 +153,7 @@ fn sound(change: Change) -> Result<Proposal> {
 }
 
 /// Warnings for what parses and may still break the code around it.
-fn breakage(change: &Change, before: &Snapshot, is_refactor: bool) -> Vec<String> {
+pub(super) fn breakage(change: &Change, before: &Snapshot, is_refactor: bool) -> Vec<String> {
     const SHOWN: usize = 3;
     let some_of = |items: Vec<String>| {
         let more = if items.len() > SHOWN { format!(" and {} more", items.len() - SHOWN) } else { String::new() };
@@ -174,26 +173,4 @@ fn breakage(change: &Change, before: &Snapshot, is_refactor: bool) -> Vec<String
     let names = seed_context::undefined_names(before, &after, change).iter().map(|name| format!("`{name}`")).collect();
     warnings.extend(some_of(names).map(|names| format!("it uses {names}, which nothing defines")));
     warnings
-}
-
-/// Checks a Seed response, a diff or a model's reply that the user pasted.
-pub fn check_pasted(text: &str, snapshot: &Snapshot) -> Result<Proposal> {
-    seed_protocol::limits::REPLY.check("The reply", text.len())?;
-    let json = serde_json::from_str::<serde_json::Value>(text.trim_start_matches('\u{feff}'))
-        .ok()
-        .filter(serde_json::Value::is_object);
-    let change = match json.as_ref().map(Answer::from_json).transpose()? {
-        Some(answer) => {
-            let plan = if let Answer::Success(response) = &answer { response.output.plan() } else { None };
-            plan.ok_or_else(|| Error::malformed("The response holds no edit."))
-                .and_then(|plan| Change::from_plan(plan, snapshot))
-        }
-        None => Reply::parse(text, Ending::Unknown).and_then(|reply| reply.to_change(snapshot, None)),
-    };
-    let advised = |error: Error| {
-        if error.is_malformed() { error.reword(|reason| format!("{reason} Ask for the edit again.")) } else { error }
-    };
-    let mut proposal = change.and_then(sound).map_err(advised)?;
-    proposal.warnings.extend(breakage(&proposal.change, snapshot, true));
-    Ok(proposal)
 }

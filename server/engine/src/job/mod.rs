@@ -1,16 +1,19 @@
 //! One action, from a snapshot to an outcome.
 //!
 //! ```text
-//! Gather ──▶ Ask ──▶ Check ──▶ Done
-//!    │        │ ▲       │
-//!    ▼        ▼ └repair─┘
-//!    └──▶ Split ──▶ a job for each part ──▶ Done
+//! Gather ──▶ Ask ──▶ Check ──▶ Test ──▶ Done
+//!    │        │ ▲       │        │ ▲
+//!    ▼        ▼ └repair─┴────────┘ │
+//!    └──▶ Split ──▶ a job for each part
 //! ```
 
 mod check;
 mod gather;
 mod parts;
+mod pasted;
+mod preview;
 mod served;
+mod test;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -24,9 +27,11 @@ use seed_protocol::{Diagnostic, Error, ErrorCode, Intent, OutputFormat, Request,
 use seed_skills::Skill;
 use seed_workspace::{Masked, Snapshot};
 
-pub use self::check::check_pasted;
+use crate::settings::trust::Trust;
 use crate::settings::{Loaded, Settings};
-use crate::{Choice, Engine, Finished};
+use crate::testing::Tester;
+use crate::trajectory::Recorder;
+use crate::{Choice, Engine, Event, Finished, Host, Outcome};
 
 /// What the user asked for.
 #[derive(Debug, Clone)]
@@ -40,35 +45,20 @@ pub struct Task {
     pub output_format: Option<OutputFormat>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Event {
-    Asking { backend: String },
-    Backend(seed_backends::Event),
-    Checking,
-    Repairing { reason: String },
-    Splitting { parts: usize },
-    FallingBack { reason: String },
-}
-
-impl std::fmt::Display for Event {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Asking { backend } => write!(f, "asking {backend}"),
-            Self::Backend(seed_backends::Event::Receiving { bytes }) => {
-                write!(f, "receiving, about {} tokens", bytes.div_ceil(4))
-            }
-            Self::Backend(seed_backends::Event::Retrying { after, .. }) => {
-                write!(f, "trying again in {:.1} s", after.as_secs_f32())
-            }
-            Self::Checking => f.write_str("checking"),
-            Self::Repairing { reason } => write!(f, "asking again. {reason}"),
-            Self::Splitting { parts } => write!(f, "working in {parts} parts"),
-            Self::FallingBack { .. } => f.write_str("the backend is unavailable"),
+impl Task {
+    /// A refactor.
+    pub fn new(path: PathBuf, selection: Selection) -> Self {
+        Self {
+            path,
+            selection,
+            intent: None,
+            skill: None,
+            instruction: None,
+            diagnostics: Vec::new(),
+            output_format: None,
         }
     }
 }
-
-type Events<'a> = &'a (dyn Fn(Event) + Send + Sync);
 
 #[derive(Clone)]
 pub struct Job {
@@ -80,6 +70,7 @@ pub struct Job {
     pub route: Vec<Choice>,
     pub settings: Arc<Settings>,
     pub snapshot: Arc<Snapshot>,
+    is_trusted: bool,
     /// The request that another tool sent, where this job answers one.
     served: Option<Arc<Request>>,
 }
@@ -90,7 +81,9 @@ struct Attempt<'a> {
     engine: &'a Engine,
     choice: &'a Choice,
     backend: &'a dyn Backend,
-    events: Events<'a>,
+    host: &'a Recorder<'a>,
+    /// There is none where nothing may run, or where the parts are tested once they are joined.
+    tester: Option<&'a Tester<'a>>,
     splits_left: u8,
 }
 
@@ -98,6 +91,7 @@ enum Step {
     Gather,
     Ask(Request),
     Check(Request, Response),
+    Test(Option<Request>, Finished),
     Recover(Option<Request>, Error),
     Split(Vec<Job>),
     Done(Finished),
@@ -132,6 +126,7 @@ impl Job {
             intent,
             settings: Arc::new(loaded.settings.clone()),
             snapshot,
+            is_trusted: loaded.trust == Trust::Trusted,
             served: None,
         })
     }
@@ -165,24 +160,42 @@ impl Job {
         !self.route[0].config.is_built_in()
     }
 
+    pub async fn run(&self, engine: &Engine, host: &dyn Host) -> Result<Finished> {
+        let is_own = self.served.is_none();
+        let host = Recorder::start(host, self.snapshot.root(), &self.title(), &self.skill.name, is_own);
+        let mut result = {
+            let tester = Tester::new(engine, &self.settings, self.is_trusted, &host);
+            self.follow_route(engine, &host, is_own.then_some(&tester)).await
+        };
+        if let Ok(Finished { outcome: Outcome::Change(proposal), .. }) = &mut result {
+            proposal.tested_on = Some(self.snapshot.clone());
+        }
+        host.finish(result)
+    }
+
     /// Tries each backend of the route, until one is available.
-    pub async fn run(&self, engine: &Engine, events: Events<'_>) -> Result<Finished> {
+    async fn follow_route(
+        &self,
+        engine: &Engine,
+        host: &Recorder<'_>,
+        tester: Option<&Tester<'_>>,
+    ) -> Result<Finished> {
         let mut first_failure: Option<Error> = None;
         for choice in &self.route {
             let attempt = async {
-                let backend = engine.connect(choice, &self.settings).await?;
-                self.run_with(Attempt { engine, choice, backend: &*backend, events, splits_left: 3 }).await
+                let connection = engine.connection(choice, &self.settings).await?;
+                host.hide(connection.key.iter().map(|key| key.0.clone()));
+                let backend = &*connection.backend()?;
+                self.run_with(Attempt { engine, choice, backend, host, tester, splits_left: 3 }).await
             };
             match attempt.await {
                 Ok(finished) if first_failure.is_some() => {
-                    return Ok(Finished {
-                        maker: format!("{}, as a fallback for {}", finished.maker, self.route[0].name),
-                        ..finished
-                    });
+                    let maker = format!("{}, as a fallback for {}", finished.maker, self.route[0].name);
+                    return Ok(Finished { maker, ..finished });
                 }
                 Err(error) if error.error_code == ErrorCode::ToolUnavailable => {
                     engine.forget_key(choice).await;
-                    events(Event::FallingBack { reason: error.message.clone() });
+                    host.event(&Event::FallingBack { reason: &error.message });
                     first_failure.get_or_insert(error);
                 }
                 other => return other,
@@ -192,10 +205,12 @@ impl Job {
     }
 
     fn run_with<'a>(&'a self, attempt: Attempt<'a>) -> BoxFuture<'a, Result<Finished>> {
-        let Attempt { engine, choice, backend, events, .. } = attempt;
+        let Attempt { choice, host, .. } = attempt;
         let files = self.files_for(choice);
         // The built-in engine would only give the same answer again.
         let mut repairs_left = if choice.config.is_built_in() { 0 } else { self.settings.max_repairs.unwrap_or(2) };
+        // If its repair brings nothing better, the user may still want to read it.
+        let mut failed: Option<Finished> = None;
         let mut step = Step::Gather;
         let steps = async move {
             loop {
@@ -203,26 +218,33 @@ impl Job {
                     Step::Gather => {
                         self.gather(choice, &files).map_or_else(|error| Step::Recover(None, error), Step::Ask)
                     }
-                    Step::Ask(request) => {
-                        let _slot = engine.slot(choice).await;
-                        events(Event::Asking { backend: choice.label() });
-                        let call =
-                            Call { request: &request, files: &files, events: &|event| events(Event::Backend(event)) };
-                        match backend.ask(call).await {
-                            Ok(response) => Step::Check(request, response),
+                    Step::Ask(mut request) => match self.ask(&mut request, &files, attempt).await {
+                        Ok(response) => Step::Check(request, response),
+                        Err(error) => Step::Recover(Some(request), error),
+                    },
+                    Step::Check(request, response) => {
+                        host.event(&Event::Checking(&response));
+                        match self.check(choice, &request, response, &files) {
+                            Ok(finished) if finished.is_nothing() => Step::Done(failed.take().unwrap_or(finished)),
+                            Ok(finished) => Step::Test(Some(request), finished),
                             Err(error) => Step::Recover(Some(request), error),
                         }
                     }
-                    Step::Check(request, response) => {
-                        events(Event::Checking);
-                        self.check(choice, &request, response, &files)
-                            .map_or_else(|error| Step::Recover(Some(request), error), Step::Done)
+                    Step::Test(request, mut finished) => {
+                        match (self.test(&mut finished, request.as_ref(), attempt).await, request) {
+                            (Some(feedback), Some(request)) => {
+                                failed = Some(finished);
+                                Step::Recover(Some(request), Error::malformed(feedback))
+                            }
+                            _ => Step::Done(finished),
+                        }
                     }
                     Step::Recover(Some(request), error) if error.is_malformed() && repairs_left > 0 => {
                         repairs_left -= 1;
-                        events(Event::Repairing { reason: error.message.clone() });
+                        host.event(&Event::Repairing { reason: &error.message });
                         Step::Ask(Request { feedback: Some(files.hide(&error.message)), ..request })
                     }
+                    Step::Recover(_, error) if failed.is_some() => Step::Done(failed.take().ok_or(error)?),
                     Step::Recover(_, error)
                         if error.error_code == ErrorCode::ContextOverflow && attempt.splits_left > 0 =>
                     {
@@ -232,12 +254,7 @@ impl Job {
                         return Err(error.reword(|reason| format!("{reason} Run it again, or try another model.")));
                     }
                     Step::Recover(_, error) => return Err(error),
-                    Step::Split(parts) => {
-                        events(Event::Splitting { parts: parts.len() });
-                        Step::Done(
-                            self.run_parts(parts, Attempt { splits_left: attempt.splits_left - 1, ..attempt }).await?,
-                        )
-                    }
+                    Step::Split(parts) => Step::Test(None, self.run_parts(parts, attempt).await?),
                     Step::Done(finished) => return Ok(finished),
                 };
             }
@@ -245,57 +262,15 @@ impl Job {
         steps.boxed()
     }
 
+    async fn ask(&self, request: &mut Request, files: &Masked, attempt: Attempt<'_>) -> Result<Response> {
+        let Attempt { engine, choice, backend, host, .. } = attempt;
+        let _slot = engine.slot(choice).await;
+        host.hide(files.secrets());
+        host.event(&Event::Asking { backend: choice.label(), request });
+        backend.ask(Call { request, files, events: &|event| host.event(&Event::Backend(event)) }).await
+    }
+
     fn files_for(&self, choice: &Choice) -> Masked {
         Masked::new(self.snapshot.clone(), !choice.config.is_built_in())
-    }
-
-    /// The requests that the job would start with. Nothing is sent. The built-in engine needs none of the context, so
-    /// for it these are what a Seed backend would be sent.
-    pub fn requests(&self) -> Result<Vec<Request>> {
-        let mut choice = self.route[0].clone();
-        if choice.config.is_built_in() {
-            choice.config.max_context_tokens = std::num::NonZeroUsize::new(choice.max_context_tokens());
-            choice.config.kind = Some(seed_backends::BackendKind::Seed);
-        }
-        let choice = &choice;
-        match self.gather(choice, &self.files_for(choice)) {
-            Err(error) if error.error_code == ErrorCode::ContextOverflow => self
-                .parts(&error)
-                .ok_or(error)?
-                .iter()
-                .map(|part| part.gather(choice, &part.files_for(choice)))
-                .collect(),
-            other => Ok(vec![other?]),
-        }
-    }
-
-    /// What would be sent and to whom, as Markdown.
-    pub fn preview(&self) -> Result<String> {
-        let choice = &self.route[0];
-        let address =
-            choice.config.url.as_deref().map(|url| {
-                format!(" at {}", url.rsplit('@').next().unwrap_or(url).split('?').next().unwrap_or_default())
-            });
-        let mut text = format!(
-            "# {}\n\nThis would be sent to `{}`{}.\n",
-            self.title(),
-            choice.label(),
-            address.unwrap_or_default()
-        );
-        for fallback in &self.route[1..] {
-            text += &format!("If that is unavailable, it goes to `{}`.\n", fallback.label());
-        }
-        for request in self.requests()? {
-            let body = match choice.config.kind {
-                Some(seed_backends::BackendKind::Seed) => format!("{:#}", serde_json::json!(request)),
-                _ => format!(
-                    "{}\n{}",
-                    seed_skills::SYSTEM_PROMPT,
-                    seed_backends::prompt_for(&request, &self.files_for(choice))?
-                ),
-            };
-            text += &format!("\n``````text\n{}\n``````\n", body.trim_end());
-        }
-        Ok(text)
     }
 }

@@ -8,7 +8,7 @@ use seed_edit::Files as _;
 use seed_protocol::{Error, Intent, Result};
 
 use super::{Attempt, Job};
-use crate::{Finished, Outcome, carry};
+use crate::{Event, Finished, Host as _, Outcome, carry};
 
 impl Job {
     /// A suggestion is only advice: it is followed where it makes smaller parts that cover the scope's code once.
@@ -58,6 +58,10 @@ impl Job {
 
     /// If one part fails, they all do.
     pub(super) async fn run_parts(&self, parts: Vec<Self>, attempt: Attempt<'_>) -> Result<Finished> {
+        attempt.host.event(&Event::Splitting { parts: parts.len() });
+        // New tests are judged against their own part of the code.
+        let tester = attempt.tester.filter(|_| self.intent == Intent::TestGeneration);
+        let attempt = Attempt { splits_left: attempt.splits_left - 1, tester, ..attempt };
         let mut joined: Option<Finished> = None;
         if self.intent == Intent::TestGeneration {
             // They all add to one file, so each sees what those before it wrote.
@@ -94,12 +98,20 @@ impl Finished {
     pub fn join(&mut self, next: Self, snapshot: &seed_workspace::Snapshot) -> Result<()> {
         match (&mut self.outcome, next.outcome) {
             (Outcome::Change(first), Outcome::Change(mut second)) => {
+                let verdict = match (first.change.is_empty(), second.change.is_empty()) {
+                    (true, _) => second.verdict,
+                    (_, true) => first.verdict.clone(),
+                    _ => first.verdict.clone().and(second.verdict),
+                };
                 if second.change.paths().any(|file| first.change.paths().any(|other| other.path == file.path)) {
                     let clash =
                         |_| Error::refused("Two parts of the work change the same lines. Run it on less at a time.");
                     second.change = carry(&second.change, &snapshot.with_change(&first.change)).map_err(clash)?;
                 }
                 first.change = std::mem::take(&mut first.change).then(second.change);
+                first.verdict = verdict;
+                unite(&mut first.notes, second.notes);
+                unite(&mut first.jobs, second.jobs);
                 first.changes_seed |= second.changes_seed;
                 first.is_risky |= second.is_risky;
                 unite(&mut first.warnings, second.warnings);
@@ -111,7 +123,10 @@ impl Finished {
                     .for_each(|(first, second)| unite(first, second));
             }
             (Outcome::Report(first), Outcome::Report(second)) => *first = format!("{}\n\n{second}", first.trim_end()),
-            (Outcome::Commands(first), Outcome::Commands(second)) => unite(first, second),
+            (Outcome::Commands { commands, notes }, Outcome::Commands { commands: more, notes: more_notes }) => {
+                unite(commands, more);
+                unite(notes, more_notes);
+            }
             (Outcome::Findings(first), Outcome::Findings(second)) => first.extend(second),
             (Outcome::Data(first), Outcome::Data(second)) => add_up(&mut first.data, second.data),
             _ => {

@@ -88,7 +88,7 @@ impl Engine {
                 output_format: Some(request.format()),
             };
             let job = Job { served: Some(request.clone()), ..Job::new(task, loaded, snapshot.clone())? };
-            let finished = job.run(self, &|_| {}).await?;
+            let finished = job.run(self, &crate::Unattended).await?;
             match &mut joined {
                 Some(so_far) => so_far.join(finished, &snapshot)?,
                 None => joined = Some(finished),

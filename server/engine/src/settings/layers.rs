@@ -36,6 +36,8 @@ pub struct Sources {
     pub editor: [Value; 2],
     pub config_file: Option<PathBuf>,
     pub flags: Value,
+    /// Folders that the user has trusted in the editor itself.
+    pub trusted_folders: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -111,7 +113,10 @@ impl Sources {
 
         let (guarded, mut open): (Map<_, _>, Map<_, _>) =
             project.values.clone().into_iter().partition(|(key, _)| NEEDS_TRUST.contains(&key.as_str()));
-        let trust = trust::of(root, &guarded)?;
+        let trust = match trust::of(root, &guarded)? {
+            Trust::Undecided if self.trusted_folders.iter().any(|folder| root.starts_with(folder)) => Trust::Trusted,
+            recorded => recorded,
+        };
         let all = || [&user, &project].into_iter().chain(&later);
         let mut notes: Vec<String> = all().flat_map(|layer| layer.notes.clone()).collect();
         notes.dedup();

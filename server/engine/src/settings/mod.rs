@@ -1,5 +1,6 @@
 //! The settings, which have the same keys in every place that can set them.
 
+mod commands;
 mod layers;
 mod presets;
 mod read;
@@ -15,6 +16,7 @@ use seed_protocol::{Error, Result};
 use seed_skills::Skill;
 use serde::{Deserialize, Serialize};
 
+pub use self::commands::{McpServer, RunCommands, SandboxSettings};
 pub use self::layers::{Loaded, PROJECT_FILE, Sources, user_file};
 pub use self::presets::{PRESETS, Preset};
 pub use self::read::check_file;
@@ -40,7 +42,7 @@ pub struct Settings {
     pub max_context_tokens: Option<std::num::NonZeroUsize>,
     /// How long a backend may say nothing. The default is 300.
     pub timeout_seconds: Option<Seconds>,
-    /// † How often a malformed reply is asked for again. The default is 2.
+    /// † How often a reply that is malformed or fails tests is asked for again. The default is 2.
     pub max_repairs: Option<u8>,
     /// When an edit lands by itself. The default is `checked`, and an untrusted project can only make it stricter.
     pub mode: Option<Mode>,
@@ -50,6 +52,18 @@ pub struct Settings {
     pub language: Option<String>,
     /// Files that are never read or sent, written as in `.gitignore`. The layers add up.
     pub exclude: Option<Names>,
+    /// † When a check on the allow-list runs. The default is `sandboxed`.
+    pub run_commands: Option<RunCommands>,
+    /// † The leading words of the commands that may run as checks. It replaces the default list.
+    pub allowed_commands: Option<Names>,
+    /// † The command that runs the tests, from the project's root. The default is detected, and runs only the related ones.
+    pub test_command: Option<Names>,
+    /// † How long one command may take. The default is 60, and a time-out means untested.
+    pub test_timeout_seconds: Option<Seconds>,
+    /// † What a check may reach.
+    pub sandbox: Option<SandboxSettings>,
+    /// † MCP servers by name, whose tools a backend may call.
+    pub mcp_servers: Option<BTreeMap<String, McpServer>>,
     /// Also record a git stash entry before each change. It is off, since that changes what `git stash pop` restores.
     pub git_stash: Option<bool>,
 }
@@ -60,7 +74,7 @@ pub struct Settings {
 pub enum Mode {
     /// An edit lands unless it carries a warning.
     Auto,
-    /// As `auto`, but an untested refactor from a model waits too.
+    /// As `auto`, but a refactor from a model also waits unless tests passed on it.
     #[default]
     Checked,
     /// Every edit waits as a proposal.
@@ -70,7 +84,7 @@ pub enum Mode {
 }
 
 /// A list, or one name alone.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a list of names")]
 pub enum Names {
     List(Vec<String>),

@@ -5,11 +5,7 @@ use std::path::Path;
 use seed_protocol::{Error, Result, limits};
 use serde_json::{Map, Value, json};
 
-use super::{BackendConfig, Settings};
-
-/// Keys for running a project's own commands. They are accepted, and Seed runs none.
-pub(super) const COMMAND_KEYS: [&str; 6] =
-    ["run_commands", "allowed_commands", "test_command", "test_timeout_seconds", "sandbox", "mcp_servers"];
+use super::{BackendConfig, McpServer, SandboxSettings, Settings};
 
 #[derive(Debug, Default)]
 pub(super) struct Layer {
@@ -76,7 +72,9 @@ impl Layer {
         let mut value = value.get("seed").unwrap_or(value).clone();
         // Lua has one empty table, which arrives as a list.
         if let Some(object) = value.as_object_mut() {
-            object.retain(|key, value| *value != json!([]) || !matches!(key.as_str(), "backends" | "routes"));
+            object.retain(|key, value| {
+                *value != json!([]) || !matches!(key.as_str(), "backends" | "routes" | "sandbox" | "mcp_servers")
+            });
         } else {
             return Ok(Self::default());
         }
@@ -87,8 +85,7 @@ impl Layer {
 
     fn new(typed: &Settings, raw: &Value, place_of: &dyn Fn(&str) -> String) -> Self {
         let mut layer = Self { values: json!(typed).as_object().cloned().unwrap_or_default(), ..Self::default() };
-        let backend_keys = json!(BackendConfig::default());
-        let top_keys: Vec<&str> = layer.values.keys().map(String::as_str).chain(COMMAND_KEYS).collect();
+        let top_keys: Vec<&str> = layer.values.keys().map(String::as_str).collect();
         let mut unknown = |object: &Value, known: &[&str]| {
             for (key, value) in object
                 .as_object()
@@ -106,10 +103,15 @@ impl Layer {
             }
         };
         unknown(raw, &top_keys);
-        let backend_keys: Vec<&str> =
-            backend_keys.as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect();
-        raw["backends"].as_object().into_iter().flatten().for_each(|(_, backend)| unknown(backend, &backend_keys));
-        layer.values.extend(COMMAND_KEYS.iter().filter_map(|&key| Some((key.to_owned(), raw.get(key)?.clone()))));
+        let each_of = |key: &str| raw[key].as_object().into_iter().flat_map(Map::values).collect::<Vec<_>>();
+        for (objects, blank) in [
+            (each_of("backends"), json!(BackendConfig::default())),
+            (each_of("mcp_servers"), json!(McpServer::default())),
+            (vec![&raw["sandbox"]], json!(SandboxSettings::default())),
+        ] {
+            let keys: Vec<&str> = blank.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
+            objects.into_iter().for_each(|object| unknown(object, &keys));
+        }
         layer.values.retain(|_, value| !value.is_null());
         layer
     }

@@ -1,4 +1,4 @@
-//! Which projects may choose a backend. A decision holds only for the settings that it was made about.
+//! Which projects may choose a backend and run their tests. A decision holds only for the settings that it was made about.
 
 use std::path::{Path, PathBuf};
 
@@ -39,10 +39,6 @@ struct Decision {
     settings: ContentHash,
 }
 
-fn file_name(root: &Path) -> String {
-    format!("{}.json", ContentHash::of(&root.to_string_lossy()).short())
-}
-
 /// Nulls and the order of keys are left out, so that a release with more settings keeps earlier decisions.
 fn fingerprint(guarded: &Map<String, Value>) -> ContentHash {
     fn bare(value: &Value) -> Value {
@@ -63,7 +59,7 @@ fn fingerprint(guarded: &Map<String, Value>) -> ContentHash {
 }
 
 pub(super) fn of(root: &Path, guarded: &Map<String, Value>) -> Result<Trust> {
-    let stored = state::path_of("trust").ok().and_then(|folder| std::fs::read(folder.join(file_name(root))).ok());
+    let stored = state::path_of("trust").ok().and_then(|folder| std::fs::read(folder.join(state::file_for(root))).ok());
     match stored.and_then(|bytes| serde_json::from_slice::<Decision>(&bytes).ok()) {
         Some(decision) if decision.version > FORMAT_VERSION => {
             Err(Error::usage("A newer Seed recorded this project's trust. Upgrade Seed."))
@@ -78,7 +74,36 @@ pub fn record(root: &Path, guarded: &Map<String, Value>, trust: Trust) -> Result
     let decision = Decision { version: FORMAT_VERSION, root: root.to_owned(), trust, settings: fingerprint(guarded) };
     let text = serde_json::to_string(&decision)
         .map_err(|error| Error::refused(format!("The project's path cannot be recorded: {error}. Rename it.")))?;
-    state::write(&folder.join(file_name(root)), &text)?;
+    state::write(&folder.join(state::file_for(root)), &text)?;
     state::prune(&folder, MAX_PROJECTS, u64::MAX);
+    if trust == Trust::Denied {
+        let _ = std::fs::remove_file(state::path_of("approvals")?.join(state::file_for(root)));
+    }
     Ok(())
+}
+
+/// The commands that the user has approved for good in one project, each in its exact words.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Approvals {
+    version: u32,
+    pub(crate) commands: Vec<String>,
+}
+
+impl Approvals {
+    const MAX_COMMANDS: usize = 500;
+
+    pub(crate) fn of(root: &Path) -> Self {
+        let stored = state::path_of("approvals").ok().and_then(|it| std::fs::read(it.join(state::file_for(root))).ok());
+        let approvals = stored.and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
+        approvals.filter(|approvals| approvals.version <= FORMAT_VERSION).unwrap_or_default()
+    }
+
+    pub(crate) fn add(root: &Path, approved: &[String]) -> Result<()> {
+        let commands = approved.iter().cloned().chain(Self::of(root).commands).take(Self::MAX_COMMANDS).collect();
+        let (folder, text) =
+            (state::folder("approvals")?, serde_json::json!(Self { version: FORMAT_VERSION, commands }));
+        state::write(&folder.join(state::file_for(root)), &text.to_string())?;
+        state::prune(&folder, MAX_PROJECTS, u64::MAX);
+        Ok(())
+    }
 }

@@ -9,7 +9,9 @@ impl Session {
     pub(super) fn report_jobs(&self, state: &State) {
         if state.editor.has_extension {
             let waiting =
-                state.jobs.entries.iter().filter(|entry| matches!(entry.stage, Stage::Proposed(_) | Stage::Preview(_)));
+                state.jobs.entries.iter().filter(|entry| {
+                    matches!(entry.stage, Stage::Proposed(_) | Stage::Preview(_)) || entry.draft.is_some()
+                });
             let waiting: Vec<_> = waiting.map(|entry| entry.id).collect();
             self.outbox.tell_extension(json!({"kind": "jobs", "running": state.jobs.running(), "waiting": waiting}));
         }

@@ -2,6 +2,7 @@
 
 mod extension;
 pub(crate) mod findings;
+mod host;
 mod progress;
 pub(crate) mod review;
 pub(crate) mod run;
@@ -12,9 +13,10 @@ use std::sync::Arc;
 
 use ropey::Rope;
 use seed_engine::history::Record;
-use seed_engine::{Job, Proposal, Task};
+use seed_engine::{Consent, Job, Proposal, Question, Task};
 use seed_protocol::{Error, Result};
 use serde_json::json;
+use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
 use tower_lsp_server::gen_lsp_types::Diagnostic;
 
@@ -37,6 +39,9 @@ pub(crate) struct Entry {
     /// The diffs and previews that were written for it.
     pub(crate) views: Vec<PathBuf>,
     pub(crate) stage: Stage,
+    /// While it is running: the change that is being tested, and what it waits to be allowed.
+    pub(crate) draft: Option<Ready>,
+    pub(crate) question: Option<(Question, oneshot::Sender<Consent>)>,
 }
 
 #[derive(Clone)]
@@ -89,6 +94,8 @@ impl Jobs {
             places,
             views: Vec::new(),
             stage: Stage::Running(None),
+            draft: None,
+            question: None,
         });
         self.last_id
     }
@@ -145,7 +152,16 @@ impl Jobs {
         let mark = |entry: &Entry| {
             let title = &entry.title;
             let (severity, message) = match &entry.stage {
-                Stage::Running(_) => (INFORMATION, format!("Running {title}…")),
+                Stage::Running(_) => match (&entry.question, &entry.draft) {
+                    (Some((question, _)), _) => {
+                        (WARNING, format!("{title} asks to run {question}. See the code actions."))
+                    }
+                    (_, Some(_)) => (INFORMATION, format!("Testing {title}…")),
+                    _ => (INFORMATION, format!("Running {title}…")),
+                },
+                Stage::Proposed(ready) if ready.proposal.verdict.is_failure() => {
+                    (WARNING, format!("{title} was not applied ({}). See the code actions.", ready.proposal.checks()))
+                }
                 Stage::Preview(_) => (INFORMATION, format!("{title} is ready to send. See the code actions.")),
                 Stage::Proposed(ready) if ready.has_conflict => {
                     (WARNING, format!("{title} no longer fits the text. Retry or discard it."))
@@ -182,6 +198,9 @@ impl Session {
         let state = &mut *self.state();
         let entry = state.jobs.get(id)?;
         let result = change(entry);
+        if !matches!(entry.stage, Stage::Running(_)) {
+            (entry.draft, entry.question) = (None, None);
+        }
         for (path, _) in entry.places.clone() {
             self.publish_marks(state, &path);
         }

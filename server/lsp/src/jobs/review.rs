@@ -5,9 +5,12 @@ use std::sync::Arc;
 use seed_context::Selection;
 use seed_engine::history::Record;
 use seed_engine::settings::Mode;
+use seed_engine::trajectory::Fate;
+use seed_engine::{Consent, Verdict};
 use seed_protocol::{Error, ErrorCode, Result};
 use serde_json::Value;
 
+use super::host::EditorHost;
 use super::run::{self, show_view, spawn};
 use super::{Entry, Landed, Ready, Stage};
 use crate::outbox::Step;
@@ -36,6 +39,14 @@ fn advance(
 }
 
 pub(crate) fn apply(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
+    // Whoever does not want to wait for the tests gets the draft, untested.
+    if let Ok(entry) = session.state().jobs.pick(id, "", |entry| is_waiting(entry) || entry.draft.is_some())
+        && let Some(draft) = entry.draft.take()
+        && let Stage::Running(Some(task)) = std::mem::replace(&mut entry.stage, Stage::Proposed(draft))
+    {
+        task.abort();
+        session.outbox.progress(entry.id, Step::End);
+    }
     let next = |stage: &Stage| if matches!(stage, Stage::Preview(_)) { Stage::Running(None) } else { Stage::Landing };
     let (id, _, left) = advance(session, id, "proposal waiting", is_waiting, next)?;
     let owned = session.clone();
@@ -60,10 +71,14 @@ pub(crate) fn apply_text(session: &Arc<Session>, argument: &Value) -> Result<u64
     drop(state);
     let owned = session.clone();
     spawn(session, id, async move {
-        let settings = owned.settings(&root).await?.settings;
-        let proposal = seed_engine::check_pasted(&text, &*owned.engine.snapshot(root, documents, &settings)?)?;
-        let title = "the pasted edit";
-        owned.update_job(id, |entry| (entry.title, entry.stage) = (title.into(), Stage::Landing));
+        let (loaded, title) = (owned.settings(&root).await?, "the pasted edit");
+        let snapshot = owned.engine.snapshot(root, documents, &loaded.settings)?;
+        owned.update_job(id, |entry| entry.title = title.into());
+        let proposal =
+            owned.engine.check_pasted(&text, snapshot, &loaded, &EditorHost::new(&owned, id, title.into())).await?;
+        if !run::is_still_wanted(&owned, id) {
+            return Ok(());
+        }
         run::propose(
             &owned,
             id,
@@ -76,26 +91,58 @@ pub(crate) fn apply_text(session: &Arc<Session>, argument: &Value) -> Result<u64
     Ok(id)
 }
 
+/// A pass on text that has since changed is no pass.
+pub(super) fn up_to_date(session: &Session, id: u64, ready: Ready) -> Ready {
+    let now = || {
+        let root = session.state().jobs.get(id)?.root.clone();
+        let (settings, documents) = (session.settings_now(&root).ok()?.settings, session.state().buffers.documents());
+        session.engine.snapshot(root, documents, &settings).ok()
+    };
+    match matches!(ready.proposal.verdict, Verdict::Passed(_)).then(now).flatten() {
+        Some(now) => Ready { proposal: Arc::new(ready.proposal.as_of(&now)), ..ready },
+        None => ready,
+    }
+}
+
+/// Answers the question that a running job has asked.
+pub(crate) fn approve(session: &Session, id: Option<u64>, answer: Option<&str>) -> Result<()> {
+    let consent = match answer {
+        None | Some("once") => Consent::Once,
+        Some("always") => Consent::Always,
+        Some("no") => Consent::No,
+        Some(_) => return Err(Error::usage("seed.approve takes once, always or no.")),
+    };
+    let id = session.state().jobs.pick(id, "job waiting for approval", |entry| entry.question.is_some())?.id;
+    if let Some(Some((_, answer))) = session.update_job(id, |entry| entry.question.take()) {
+        let _ = answer.send(consent);
+    }
+    Ok(())
+}
+
 /// If it does not land, it stays as a proposal that can be read and run again.
 pub(super) async fn land(session: &Arc<Session>, id: u64, ready: Ready) -> Result<()> {
     let Some((root, title)) = session.update_job(id, |entry| (entry.root.clone(), entry.title.clone())) else {
         return Ok(());
     };
-    let delivered = match session.deliver(&root, &title, &|now| seed_engine::carry(&ready.proposal.change, now)).await {
-        Ok(delivered) => delivered,
-        Err(error) => {
-            let has_conflict = error.error_code == ErrorCode::StaleContext;
-            session.set_stage(id, Stage::Proposed(Ready { has_conflict, ..ready }));
-            let next = if has_conflict { " Pick `Seed: Retry` in the code actions." } else { "" };
-            session.outbox.warn(&format!("Not applied. {error}{next}"));
-            return Ok(());
-        }
-    };
+    let ready = up_to_date(session, id, ready);
+    let mut delivered =
+        match session.deliver(&root, &title, &|now| seed_engine::carry(&ready.proposal.change, now)).await {
+            Ok(delivered) => delivered,
+            Err(error) => {
+                let has_conflict = error.error_code == ErrorCode::StaleContext;
+                session.set_stage(id, Stage::Proposed(Ready { has_conflict, ..ready }));
+                let next = if has_conflict { " Pick `Seed: Retry` in the code actions." } else { "" };
+                session.outbox.warn(&format!("Not applied. {error}{next}"));
+                return Ok(());
+            }
+        };
     if delivered.change.is_empty() {
         session.set_stage(id, Stage::Ended);
         session.outbox.info(&format!("{title} is already in the text."));
         return Ok(());
     }
+    delivered.record.jobs.clone_from(&ready.proposal.jobs);
+    Fate::Applied.record(&ready.proposal.jobs);
     let landed = Arc::new(Landed { review: ready.proposal.review(&title, &ready.maker), record: delivered.record });
     session.update_job(id, |entry| {
         for file in delivered.change.files.iter().filter_map(|file| Some((file.texts(), &file.after()?.path))) {
@@ -131,16 +178,20 @@ pub(super) async fn land(session: &Arc<Session>, id: u64, ready: Ready) -> Resul
 
 pub(crate) fn show(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
     let mut state = session.state();
-    let id = id.or_else(|| state.jobs.pick(None, "", is_waiting).ok().map(|entry| entry.id));
+    let has_diff = |entry: &Entry| is_waiting(entry) || entry.draft.is_some();
+    let id = id.or_else(|| state.jobs.pick(None, "", has_diff).ok().map(|entry| entry.id));
     let entry =
-        state.jobs.pick(id, "diff to show", |entry| is_waiting(entry) || matches!(entry.stage, Stage::Applied(_)))?;
+        state.jobs.pick(id, "diff to show", |entry| has_diff(entry) || matches!(entry.stage, Stage::Applied(_)))?;
     let (id, title) = (entry.id, entry.title.clone());
-    let stage = entry.stage.clone();
+    let stage = entry.draft.clone().map_or_else(|| entry.stage.clone(), Stage::Proposed);
     drop(state);
     in_background(session, async move |session| {
         let (extension, text) = match stage {
             Stage::Preview(job) => ("md", job.preview()?),
-            Stage::Proposed(ready) if !session.offer(id, &title, &ready, true) => {
+            // Only our own file has room for the output of failed tests.
+            Stage::Proposed(ready)
+                if ready.proposal.verdict.is_failure() || !session.offer(id, &title, &ready, true) =>
+            {
                 ("diff", ready.proposal.review(&title, &ready.maker))
             }
             Stage::Applied(landed) => ("diff", landed.review.clone()),
@@ -151,7 +202,10 @@ pub(crate) fn show(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
 }
 
 pub(crate) fn discard(session: &Session, id: Option<u64>) -> Result<()> {
-    let (_, title, _) = advance(session, id, "proposal waiting", is_waiting, |_| Stage::Ended)?;
+    let (_, title, left) = advance(session, id, "proposal waiting", is_waiting, |_| Stage::Ended)?;
+    if let Stage::Proposed(ready) = left {
+        Fate::Discarded.record(&ready.proposal.jobs);
+    }
     session.outbox.info(&format!("Discarded {title}."));
     Ok(())
 }
@@ -190,6 +244,9 @@ pub(crate) fn retry(session: &Arc<Session>, id: Option<u64>, instruction: Option
             Some(task.instruction.map_or_else(|| words.to_owned(), |earlier| format!("{earlier}\n{words}")));
     }
     session.update_job(id, |entry| {
+        if let Stage::Proposed(ready @ Ready { has_conflict: false, .. }) = &entry.stage {
+            Fate::Discarded.record(&ready.proposal.jobs);
+        }
         if !matches!(entry.stage, Stage::Applied(_))
             && let Stage::Running(Some(running)) = std::mem::replace(&mut entry.stage, Stage::Ended)
         {
@@ -211,7 +268,7 @@ pub(crate) fn undo(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
         return Err(Error::usage("That job changed nothing that can still be undone."));
     }
     known.iter().for_each(|(id, _)| state.jobs.get(*id).into_iter().for_each(|entry| entry.stage = Stage::Landing));
-    let root = state.buffers.root_of(&state.buffers.default_folder().join("file"));
+    let root = state.buffers.root_for(None);
     drop(state);
     in_background(session, async move |session| {
         let record = known.as_ref().map_or_else(|| Record::latest(&root), |(_, landed)| Ok(landed.record.clone()))?;

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use futures_util::FutureExt as _;
 use seed_context::Selection;
 use seed_engine::settings::Mode;
-use seed_engine::{Event, Job, Outcome, Task, save_view};
+use seed_engine::{Job, Outcome, Task, save_view};
 use seed_protocol::{Error, Result};
 use seed_workspace::resolve_links;
 
-use super::progress::Progress;
+use super::host::EditorHost;
 use super::{Ready, Stage, review};
 use crate::session::Session;
 
@@ -54,7 +54,9 @@ pub(super) fn spawn(
     work: impl Future<Output = Result<()>> + Send + 'static,
 ) -> Result<()> {
     let owned = session.clone();
+    let alive = session.tasks.subscribe();
     let task = session.workers()?.spawn(async move {
+        let _alive = alive;
         if let Err(error) = outliving_panics(work).await {
             owned.set_stage(id, Stage::Ended);
             owned.outbox.error(&error.message);
@@ -72,17 +74,22 @@ async fn outliving_panics(work: impl Future<Output = Result<()>>) -> Result<()> 
     AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(crashed)
 }
 
-pub(super) async fn ask(session: &Arc<Session>, id: u64, job: &Job) -> Result<()> {
-    let progress = Progress::show(session, id, job.title());
-    let finished = job.run(&session.engine, &|event: Event| progress.report(event.to_string())).await?;
-    drop(progress);
-    let (maker, outcome) = (finished.credit(), finished.outcome);
-    // From here it cannot be cancelled, and a cancel that came just before still counts.
-    let is_wanted = |entry: &mut super::Entry| {
-        matches!(entry.stage, Stage::Running(_))
-            && matches!(std::mem::replace(&mut entry.stage, Stage::Landing), Stage::Running(_))
+/// From here a job cannot be cancelled, and a cancel that came just before still counts.
+pub(super) fn is_still_wanted(session: &Session, id: u64) -> bool {
+    let claim = |entry: &mut super::Entry| {
+        let is_running = matches!(entry.stage, Stage::Running(_));
+        if is_running {
+            entry.stage = Stage::Landing;
+        }
+        is_running
     };
-    if session.update_job(id, is_wanted) != Some(true) {
+    session.update_job(id, claim) == Some(true)
+}
+
+pub(super) async fn ask(session: &Arc<Session>, id: u64, job: &Job) -> Result<()> {
+    let finished = job.run(&session.engine, &EditorHost::new(session, id, job.title())).await?;
+    let (maker, outcome) = (finished.credit(), finished.outcome);
+    if !is_still_wanted(session, id) {
         return Ok(());
     }
     let title = job.title();
@@ -112,20 +119,23 @@ pub(super) async fn ask(session: &Arc<Session>, id: u64, job: &Job) -> Result<()
             return Ok(());
         }
         Outcome::Data(output) => ("json", format!("{:#}\n", output.data)),
-        Outcome::Commands(commands) => (
-            "md",
-            format!(
-                "# {title}\n\n{maker} suggests these commands. They were not run.\n\n````sh\n{}\n````\n",
-                commands.join("\n")
-            ),
-        ),
+        Outcome::Commands { commands, notes } => {
+            let (commands, notes) = (commands.join("\n"), notes.join("\n\n"));
+            ("md", format!("# {title}\n\n{maker} suggests these commands.\n\n````sh\n{commands}\n````\n\n{notes}\n"))
+        }
     };
     session.set_stage(id, Stage::Ended);
     show_view(session, id, &title, extension, &text, Some(&format!("{title} is open ({maker})."))).await
 }
 
 pub(super) async fn propose(session: &Arc<Session>, id: u64, title: &str, ready: Ready, mode: Mode) -> Result<()> {
-    if !ready.proposal.waits(mode) {
+    let ready = review::up_to_date(session, id, ready);
+    if ready.proposal.verdict.is_failure() {
+        session.set_stage(id, Stage::Proposed(ready.clone()));
+        let checks = ready.proposal.checks();
+        session.outbox.warn(&format!("{title} was not applied ({checks}). Pick `Seed: Show diff` to read why."));
+        return Ok(());
+    } else if !ready.proposal.waits(mode) {
         return review::land(session, id, ready).await;
     }
     let message = match ready.proposal.concerns() {

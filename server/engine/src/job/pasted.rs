@@ -1,0 +1,67 @@
+//! A Seed response, a diff or a model's reply that the user pasted meets the same checks as a job's.
+
+use std::sync::Arc;
+
+use seed_edit::{Change, Ending, Reply};
+use seed_protocol::{Answer, Error, Result};
+use seed_workspace::Snapshot;
+
+use super::check::{breakage, sound};
+use crate::settings::Loaded;
+use crate::settings::trust::Trust;
+use crate::testing::Tester;
+use crate::trajectory::Recorder;
+use crate::{Engine, Event, Finished, Host, Outcome, Proposal, Verdict};
+
+impl Engine {
+    pub async fn check_pasted(
+        &self,
+        text: &str,
+        snapshot: Arc<Snapshot>,
+        loaded: &Loaded,
+        host: &dyn Host,
+    ) -> Result<Proposal> {
+        const MAKER: &str = "pasted";
+        let host = Recorder::start(host, snapshot.root(), "Apply a pasted edit", "", true);
+        host.event(&Event::Backend(seed_backends::Event::Reply(text.to_owned())));
+        let checked = async {
+            let mut proposal = check_pasted(text, &snapshot)?;
+            let tester = Tester::new(self, &loaded.settings, loaded.trust == Trust::Trusted, &host);
+            match tester.must_ask() {
+                Err(reason) => proposal.verdict = Verdict::Untested(Some(reason)),
+                Ok(_) => {
+                    host.event(&Event::Testing { draft: &Arc::new(proposal.clone()), maker: MAKER });
+                    tester.test_change(&mut proposal, &snapshot, true).await;
+                }
+            }
+            host.event(&Event::Tested(&proposal));
+            proposal.tested_on = Some(snapshot.clone());
+            Ok(Finished { outcome: Outcome::Change(proposal), maker: MAKER.into(), summary: None })
+        };
+        let checked = checked.await;
+        Ok(if let Outcome::Change(proposal) = host.finish(checked)?.outcome { proposal } else { Proposal::default() })
+    }
+}
+
+fn check_pasted(text: &str, snapshot: &Snapshot) -> Result<Proposal> {
+    seed_protocol::limits::REPLY.check("The reply", text.len())?;
+    let json = serde_json::from_str::<serde_json::Value>(text.trim_start_matches('\u{feff}'))
+        .ok()
+        .filter(serde_json::Value::is_object);
+    let mut validation_steps = Vec::new();
+    let change = match json.as_ref().map(Answer::from_json).transpose()? {
+        Some(answer) => {
+            let plan = if let Answer::Success(response) = &answer { response.output.plan() } else { None };
+            validation_steps.extend(plan.iter().flat_map(|plan| plan.validation_steps.clone()));
+            plan.ok_or_else(|| Error::malformed("The response holds no edit."))
+                .and_then(|plan| Change::from_plan(plan, snapshot))
+        }
+        None => Reply::parse(text, Ending::Unknown).and_then(|reply| reply.to_change(snapshot, None)),
+    };
+    let advised = |error: Error| {
+        if error.is_malformed() { error.reword(|reason| format!("{reason} Ask for the edit again.")) } else { error }
+    };
+    let mut proposal = change.and_then(sound).map_err(advised)?;
+    proposal.warnings.extend(breakage(&proposal.change, snapshot, true));
+    Ok(Proposal { validation_steps, ..proposal })
+}

@@ -1,0 +1,57 @@
+//! What a job would send, without sending it.
+
+use seed_protocol::{ErrorCode, Request, Result};
+
+use super::Job;
+
+impl Job {
+    /// The requests that the job would start with. Nothing is sent. The built-in engine needs none of the context, so
+    /// for it these are what a Seed backend would be sent.
+    pub fn requests(&self) -> Result<Vec<Request>> {
+        let mut choice = self.route[0].clone();
+        if choice.config.is_built_in() {
+            choice.config.max_context_tokens = std::num::NonZeroUsize::new(choice.max_context_tokens());
+            choice.config.kind = Some(seed_backends::BackendKind::Seed);
+        }
+        let choice = &choice;
+        match self.gather(choice, &self.files_for(choice)) {
+            Err(error) if error.error_code == ErrorCode::ContextOverflow => self
+                .parts(&error)
+                .ok_or(error)?
+                .iter()
+                .map(|part| part.gather(choice, &part.files_for(choice)))
+                .collect(),
+            other => Ok(vec![other?]),
+        }
+    }
+
+    /// What would be sent and to whom, as Markdown.
+    pub fn preview(&self) -> Result<String> {
+        let choice = &self.route[0];
+        let address =
+            choice.config.url.as_deref().map(|url| {
+                format!(" at {}", url.rsplit('@').next().unwrap_or(url).split('?').next().unwrap_or_default())
+            });
+        let mut text = format!(
+            "# {}\n\nThis would be sent to `{}`{}.\n",
+            self.title(),
+            choice.label(),
+            address.unwrap_or_default()
+        );
+        for fallback in &self.route[1..] {
+            text += &format!("If that is unavailable, it goes to `{}`.\n", fallback.label());
+        }
+        for request in self.requests()? {
+            let body = match choice.config.kind {
+                Some(seed_backends::BackendKind::Seed) => format!("{:#}", serde_json::json!(request)),
+                _ => format!(
+                    "{}\n{}",
+                    seed_skills::SYSTEM_PROMPT,
+                    seed_backends::prompt_for(&request, &self.files_for(choice))?
+                ),
+            };
+            text += &format!("\n``````text\n{}\n``````\n", body.trim_end());
+        }
+        Ok(text)
+    }
+}

@@ -1,0 +1,181 @@
+//! Each job's steps, as lines of JSON in a file of its own. So two servers never share a file, and a torn line loses
+//! only itself. A failure to write never fails the job.
+
+mod read;
+
+use std::fs::{File, OpenOptions};
+use std::io::Write as _;
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::Instant;
+
+use futures_util::FutureExt as _;
+use futures_util::future::BoxFuture;
+use seed_protocol::Result;
+use seed_workspace::{lock, redact};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+pub use self::read::{Summary, find, summaries};
+use crate::{Consent, Event, Finished, Host, Outcome, Question, state};
+
+const FORMAT_VERSION: u32 = 1;
+const FOLDER: &str = "jobs";
+const MAX_JOBS: usize = 2000;
+const MAX_BYTES: u64 = 50 << 20;
+/// Of a longer text, only the two ends are kept.
+const MAX_TEXT: usize = 24 << 10;
+
+/// What the user did with a job's change.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fate {
+    Applied,
+    Discarded,
+    Undone,
+}
+
+impl Fate {
+    /// `jobs` are the names of their files.
+    pub fn record(self, jobs: &[String]) {
+        let Ok(folder) = state::path_of(FOLDER) else { return };
+        for mut file in jobs.iter().filter_map(|name| OpenOptions::new().append(true).open(folder.join(name)).ok()) {
+            // The line before it may be torn.
+            let _ = file.write_all(format!("\n{}\n", json!({"step": "fate", "fate": self})).as_bytes());
+        }
+    }
+}
+
+/// Stands between a job and its host, and writes down what passes.
+pub(crate) struct Recorder<'a> {
+    host: &'a dyn Host,
+    name: String,
+    file: Mutex<Option<File>>,
+    started: Instant,
+    secrets: Mutex<Vec<String>>,
+}
+
+impl<'a> Recorder<'a> {
+    /// `is_kept` is false for a job that must leave nothing behind.
+    pub(crate) fn start(host: &'a dyn Host, root: &Path, title: &str, skill: &str, is_kept: bool) -> Self {
+        let random = uuid::Uuid::new_v4();
+        let id = &random.simple().to_string()[..8];
+        let name = format!("{}-{id}-{}.jsonl", state::timestamp(), state::tag_of(root));
+        let file = is_kept.then(|| state::folder(FOLDER).ok()).flatten().and_then(|folder| {
+            // Listing the folder takes longer than a quick job does, so only some jobs do it.
+            if random.as_bytes()[0] < 16 {
+                state::prune(&folder, MAX_JOBS, MAX_BYTES);
+            }
+            let mut options = OpenOptions::new();
+            #[cfg(unix)]
+            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+            options.append(true).create_new(true).open(folder.join(&name)).ok()
+        });
+        let recorder = Self { host, name, file: Mutex::new(file), started: Instant::now(), secrets: Mutex::default() };
+        let time = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        let root = root.to_string_lossy();
+        recorder.write(
+            json!({"step": "start", "version": FORMAT_VERSION, "id": id, "time": time, "root": root, "title": title, "skill": skill}),
+        );
+        recorder
+    }
+
+    /// Keeps these out of every later line, and out of what `redacted` gives.
+    pub(crate) fn hide(&self, secrets: impl IntoIterator<Item = String>) {
+        let known = &mut *lock(&self.secrets);
+        // A shorter one would also hide ordinary words.
+        known.extend(secrets.into_iter().filter(|secret| secret.len() >= 6));
+        known.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
+        known.dedup();
+    }
+
+    pub(crate) fn redacted(&self, text: &str) -> String {
+        redact(text, &lock(&self.secrets))
+    }
+
+    fn clean(&self, value: &mut Value) {
+        match value {
+            Value::String(text) if text.len() > MAX_TEXT => {
+                // Whole lines, so that no secret is cut in two and missed.
+                let head = text[..text.floor_char_boundary(MAX_TEXT / 2)].rsplit_once('\n').unwrap_or_default().0;
+                let tail = &text[text.floor_char_boundary(text.len() - MAX_TEXT / 2)..];
+                let tail = tail.split_once('\n').unwrap_or_default().1;
+                let left_out = text.len() - head.len() - tail.len();
+                *text = self.redacted(&format!("{head}\n[{left_out} bytes left out]\n{tail}"));
+            }
+            Value::String(text) => *text = self.redacted(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.clean(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.clean(field)),
+            _ => {}
+        }
+    }
+
+    fn write(&self, mut step: Value) {
+        if let Some(file) = &mut *lock(&self.file) {
+            self.clean(&mut step);
+            step["at_ms"] = json!(self.started.elapsed().as_millis());
+            let _ = file.write_all(format!("{step}\n").as_bytes());
+        }
+    }
+
+    pub(crate) fn finish(self, mut result: Result<Finished>) -> Result<Finished> {
+        let (outcome, message) = match &mut result {
+            Err(error) => ("failed", error.message.clone()),
+            Ok(Finished { outcome: Outcome::Change(proposal), maker, .. }) => {
+                proposal.jobs = vec![self.name.clone()];
+                match proposal.verdict.is_failure() {
+                    _ if proposal.change.is_empty() => ("nothing", maker.clone()),
+                    true => ("failed", format!("{}; {maker}", proposal.checks())),
+                    false => ("proposed", format!("{}; {maker}", proposal.checks())),
+                }
+            }
+            Ok(finished) => ("answered", finished.credit()),
+        };
+        self.write(json!({"step": "outcome", "outcome": outcome, "message": message}));
+        lock(&self.file).take();
+        result
+    }
+}
+
+impl Drop for Recorder<'_> {
+    fn drop(&mut self) {
+        self.write(json!({"step": "outcome", "outcome": "stopped", "message": ""}));
+    }
+}
+
+fn step_of(event: &Event<'_>) -> Option<Value> {
+    use seed_backends::Event as Backend;
+    Some(match event {
+        Event::Asking { backend, request } => json!({"step": "request", "backend": backend, "request": request}),
+        Event::Backend(Backend::Prompt(text)) => json!({"step": "prompt", "text": text}),
+        Event::Backend(Backend::Reply(text)) => json!({"step": "reply", "text": text}),
+        Event::Backend(Backend::Tokens { input, output }) => {
+            json!({"step": "tokens", "input": input, "output": output})
+        }
+        Event::Backend(Backend::Retrying { reason, .. }) => json!({"step": "retry", "text": reason}),
+        Event::Checking(response) => json!({"step": "response", "response": response}),
+        Event::Running { command, purpose } => json!({"step": "command", "command": command, "purpose": purpose}),
+        Event::Ran { ended, .. } => json!({"step": "output", "exit": ended.exit.to_string(), "text": ended.output()}),
+        Event::Tested(proposal) => {
+            json!({"step": "checks", "checks": proposal.checks(), "warnings": proposal.warnings, "text": proposal.notes.join("\n")})
+        }
+        Event::Repairing { reason } => json!({"step": "repair", "text": reason}),
+        Event::Splitting { parts } => json!({"step": "split", "parts": parts}),
+        Event::FallingBack { reason } => json!({"step": "fallback", "text": reason}),
+        Event::Backend(_) | Event::Testing { .. } => return None,
+    })
+}
+
+impl Host for Recorder<'_> {
+    fn event(&self, event: &Event<'_>) {
+        step_of(event).into_iter().for_each(|step| self.write(step));
+        self.host.event(event);
+    }
+
+    fn approve<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Consent> {
+        let note = move |consent: &Consent| {
+            self.write(json!({"step": "approval", "command": question.words, "approved": *consent != Consent::No}));
+        };
+        self.host.approve(question).inspect(note).boxed()
+    }
+}

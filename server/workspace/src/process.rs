@@ -1,0 +1,191 @@
+//! Child processes, which run with no shell and die as a group with whatever waits for them.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
+use tokio::io::{AsyncRead, AsyncReadExt as _, AsyncWriteExt as _};
+use tokio::process::{ChildStdin, ChildStdout, Command};
+use tokio::time::{Instant, sleep_until};
+
+/// The end of each stream is kept, since that is where a program sums up.
+const KEPT_BYTES: usize = 8 << 20;
+const MAX_BYTES: usize = 64 << 20;
+/// A process that left the group may hold the pipes open for good.
+const DRAIN: Duration = Duration::from_millis(500);
+
+/// A process and all that it starts. Dropping it kills them.
+pub struct Group(Box<dyn ChildWrapper>);
+
+impl Group {
+    pub fn spawn(command: Command) -> io::Result<Self> {
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        command.wrap(process_wrap::tokio::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::tokio::JobObject);
+        command.spawn().map(Self)
+    }
+
+    pub fn pipes(&mut self) -> Option<(ChildStdout, ChildStdin)> {
+        self.0.stdout().take().zip(self.0.stdin().take())
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        let _ = self.0.start_kill();
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Patience {
+    InAll(Duration),
+    OfSilence(Duration),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Code(i32),
+    Killed,
+    TimedOut,
+    /// It printed without end.
+    Flooded,
+}
+
+impl std::fmt::Display for Exit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Code(code) => write!(f, "exited with {code}"),
+            Self::Killed => f.write_str("crashed"),
+            Self::TimedOut => f.write_str("timed out"),
+            Self::Flooded => f.write_str("printed without end"),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Ended {
+    pub exit: Exit,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ended {
+    pub fn output(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+}
+
+/// Ends when the process is asked to stop, which then no longer ends it at once.
+pub fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {
+    #[cfg(unix)]
+    let [mut interrupt, mut terminate, mut hang_up] = {
+        use tokio::signal::unix::{SignalKind, signal};
+        [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?]
+    };
+    #[cfg(windows)]
+    let (mut interrupt, mut terminate, mut hang_up) = {
+        use tokio::signal::windows;
+        (windows::ctrl_c()?, windows::ctrl_break()?, windows::ctrl_close()?)
+    };
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hang_up.recv() => {}
+        }
+    })
+}
+
+/// The folders of `PATH`. A relative one would let a project supply the program.
+pub fn search_path() -> Vec<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute()).collect()
+}
+
+pub fn find_program(name: &str, folders: &[PathBuf], working_folder: &Path) -> Option<PathBuf> {
+    let find = |name: &str| which::which_in(name, std::env::join_paths(folders).ok(), working_folder).ok();
+    find(name).or_else(|| (name == "python").then(|| find("python3"))?)
+}
+
+/// Gives the number of bytes that were added, and never finishes once the stream has ended.
+async fn read_more(stream: &mut Option<impl AsyncRead + Unpin>, kept: &mut Vec<u8>) -> usize {
+    let Some(open) = stream else { return std::future::pending().await };
+    if kept.len() > 2 * KEPT_BYTES {
+        kept.drain(..kept.len() - KEPT_BYTES);
+    }
+    kept.reserve(8 << 10);
+    let added = open.read_buf(kept).await.unwrap_or(0);
+    stream.take_if(|_| added == 0);
+    added
+}
+
+/// `on_output` is given each piece that the process prints, as it arrives.
+pub async fn run(
+    mut command: Command,
+    input: &str,
+    patience: Patience,
+    on_output: &(dyn Fn(&str) + Sync),
+) -> io::Result<Ended> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut group = Group::spawn(command)?;
+    let (stdin, mut stdout, mut stderr) = (group.0.stdin().take(), group.0.stdout().take(), group.0.stderr().take());
+    let mut feeding = std::pin::pin!(async {
+        if let Some(mut stdin) = stdin {
+            let _ = stdin.write_all(input.as_bytes()).await;
+        }
+        std::future::pending::<()>().await;
+    });
+    let (Patience::InAll(limit) | Patience::OfSilence(limit)) = patience;
+    let (mut deadline, mut exit) = (Instant::now() + limit, None);
+    let (mut out, mut err, mut total) = (Vec::new(), Vec::new(), 0);
+    while exit.is_none() || stdout.is_some() || stderr.is_some() {
+        let (added, kept) = tokio::select! {
+            added = read_more(&mut stdout, &mut out) => (added, &out),
+            added = read_more(&mut stderr, &mut err) => (added, &err),
+            status = group.0.inner_mut().wait(), if exit.is_none() => {
+                exit = Some(status?.code().map_or(Exit::Killed, Exit::Code));
+                let _ = group.0.start_kill();
+                deadline = Instant::now() + DRAIN;
+                continue;
+            }
+            () = sleep_until(deadline) => break,
+            () = &mut feeding => continue,
+        };
+        on_output(&String::from_utf8_lossy(&kept[kept.len() - added..]));
+        total += added;
+        if total > MAX_BYTES {
+            exit = Some(Exit::Flooded);
+            break;
+        }
+        if matches!(patience, Patience::OfSilence(_)) && exit.is_none() {
+            deadline = Instant::now() + limit;
+        }
+    }
+    let [stdout, stderr] = [out, err].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    Ok(Ended { exit: exit.unwrap_or(Exit::TimedOut), stdout, stderr })
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    async fn shell(script: &str, input: &str, patience: Patience) -> Ended {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]);
+        run(command, input, patience, &|_| {}).await.unwrap()
+    }
+
+    #[tokio::test]
+    async fn a_run_ends_with_its_leader_and_within_its_limits() {
+        let long = Patience::InAll(Duration::from_secs(60));
+        let ended = shell("sleep 1000 & cat; echo no >&2; exit 3", "é", long).await;
+        assert_eq!((ended.exit, ended.output().as_str()), (Exit::Code(3), "éno\n"));
+        let flood = shell("yes", "", long).await;
+        assert!(flood.exit == Exit::Flooded && flood.stdout.len() < MAX_BYTES);
+        let short = Patience::OfSilence(Duration::from_millis(20));
+        assert_eq!(shell("sleep 1000", &"x".repeat(1 << 20), short).await.exit, Exit::TimedOut);
+    }
+}
