@@ -29,7 +29,10 @@ fn a_refactor_lands_through_every_adapter_as_minimal_edits() {
         let mut editor = Editor::start(&project, &backend.settings(kind, "auto"));
         editor.open("cart.py");
         editor.pick("cart.py", &cursor(5, 0), "Refactor");
-        assert_eq!(editor.expect("Applied Refactor `total` (parsed, untested; test/scripted)"), 3);
+        assert_eq!(
+            editor.expect("Applied Refactor `total` (parsed, untested: `seed trust` lets tests run; test/scripted)"),
+            3
+        );
         assert_eq!(editor.text("cart.py"), SHORT_CART);
         assert_eq!(project.read("cart.py"), CART, "it stays unsaved");
         assert_eq!(editor.edits[0]["documentChanges"][0]["edits"][0]["range"], span((4, 6), (7, 28)));

@@ -14,7 +14,7 @@ fn with_no_settings_the_built_in_engine_s_edits_land_and_the_rest_says_what_it_n
     let mut editor = Editor::start(&project, &json!({}));
     editor.open("a.py");
     for (action, words) in [
-        ("Refactor", "(parsed, untested; built-in rules)"),
+        ("Refactor", "(parsed, untested: `seed trust` lets tests run; built-in rules)"),
         ("Refactor", "Nothing to improve"),
         ("Document", "Applied"),
         ("Generate Test", "an outline"),

@@ -26,7 +26,7 @@ fn an_untested_refactor_waits_and_is_applied_from_its_diff() {
     let diff = editor.shown[0].to_str().unwrap().to_owned();
     assert_has(
         &project.read(&diff),
-        "# Made by test/scripted\n# Checked: parsed, untested\n\ndiff --git a/cart.py b/cart.py\n",
+        "# Made by test/scripted\n# Checked: parsed, untested: `seed trust` lets tests run\n\ndiff --git a/cart.py b/cart.py\n",
     );
     editor.open(&diff);
     editor.pick(&diff, &cursor(0, 0), "Apply");

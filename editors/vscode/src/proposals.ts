@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-import { type Proposal, type Server, withoutLinks } from "./server";
+import { type Proposal, type Question, type Server, withoutLinks } from "./server";
 
 const SCHEME = "seed-proposal";
 
@@ -25,6 +25,8 @@ export class Proposals implements vscode.Disposable {
         if (event.kind === "proposal") {
           await this.open(event);
           await this.ask(event);
+        } else if (event.kind === "question") {
+          await this.approve(event);
         } else if (event.kind === "jobs") {
           this.waiting = event.waiting;
           await this.closeSettled();
@@ -55,6 +57,14 @@ export class Proposals implements vscode.Disposable {
     const choice = await vscode.window.showInformationMessage(text, "Apply", "Discard");
     if (choice) {
       await this.server.command(choice === "Apply" ? "seed.apply" : "seed.discard", id);
+    }
+  }
+
+  private async approve({ id, text, may_be_remembered }: Question): Promise<void> {
+    const answers = { Run: "once", ...(may_be_remembered ? { "Always Allow": "always" } : {}), Skip: "no" };
+    const choice = await vscode.window.showWarningMessage(withoutLinks(`Seed: Run ${text}?`), ...Object.keys(answers));
+    if (choice) {
+      await this.server.command("seed.approve", id, answers[choice as keyof typeof answers]);
     }
   }
 

@@ -13,7 +13,18 @@ export interface Proposal {
   files: { name: string; old: string; new: string }[];
 }
 
-export type SeedEvent = Proposal | { kind: "jobs"; running: number; waiting: number[] } | { kind: "settings" };
+export interface Question {
+  kind: "question";
+  id: number;
+  text: string;
+  may_be_remembered: boolean;
+}
+
+export type SeedEvent =
+  | Proposal
+  | Question
+  | { kind: "jobs"; running: number; waiting: number[] }
+  | { kind: "settings" };
 
 export interface Status {
   label?: string;
@@ -73,7 +84,7 @@ export class Server {
       this.options(),
     );
     client.registerFeature({
-      fillClientCapabilities: (capabilities) => (capabilities.experimental = { seed: true }),
+      fillClientCapabilities: (capabilities) => (capabilities.experimental = { seed: true, seedWorkspaceTrust: isTrusted() }),
       initialize: () => undefined,
       getState: () => ({ kind: "static" }),
       clear: () => undefined,
@@ -160,6 +171,12 @@ export class Server {
   }
 }
 
+/** With Workspace Trust turned off, every folder counts as trusted, and nobody has decided anything. */
+function isTrusted(): boolean {
+  const isAsked = vscode.workspace.getConfiguration("security.workspace.trust").get<boolean>("enabled") === true;
+  return isAsked && vscode.workspace.isTrusted;
+}
+
 function isProblem(diagnostic: vscode.Diagnostic): boolean {
   return diagnostic.code !== "seed-job";
 }
@@ -170,8 +187,8 @@ export function withoutLinks(message: string): string {
 }
 
 async function showMessage({ type, message }: lsp.ShowMessageParams): Promise<void> {
-  // `Proposals` says this itself, with buttons.
-  if (type === lsp.MessageType.Info && message.includes(" waits in the code actions")) {
+  // `Proposals` says these itself, with buttons.
+  if (type === lsp.MessageType.Info && / waits in the code actions|^Seed: Approve in the/.test(message)) {
     return;
   }
   const { showErrorMessage, showWarningMessage, showInformationMessage } = vscode.window;

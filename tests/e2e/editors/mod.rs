@@ -20,7 +20,9 @@ fn model() -> Backend {
             prompt if prompt.contains("typo.ts") => {
                 fenced("export function size(text: string) {\n  return text.length;\n}\n")
             }
-            prompt if prompt.contains("Refactor the") || prompt.contains("Fix the cause") => fenced(SHORT_TOTAL),
+            prompt if prompt.contains("shorter and more idiomatic") || prompt.contains("Fix the cause") => {
+                fenced(SHORT_TOTAL)
+            }
             prompt if prompt.contains("Audit these") => r#"{"findings": []}"#.into(),
             prompt if prompt.contains("Explain the") => "It **adds** the prices.".into(),
             prompt if prompt.contains("tests for") => {

@@ -73,7 +73,7 @@ fn a_failed_refactor_can_be_read_and_applied_anyway() {
     editor.pick("cart.py", &cursor(4, 4), "Show diff");
     editor.wait(|editor| !editor.shown.is_empty());
     assert_has(&project.read(editor.shown[0].to_str().unwrap()), "# AssertionError: 3.5 != 3");
-    editor.pick("cart.py", &cursor(4, 4), "anyway");
+    editor.pick("cart.py", &cursor(4, 4), "Apply Refactor `total` anyway");
     editor.expect("Applied");
 }
 
@@ -157,7 +157,7 @@ fn a_test_sees_no_key_and_what_it_prints_of_one_stays_home() {
     project.write(".env", "DB=from-the-file\n");
     project.write(
         "test_cart.py",
-        &TESTS.replace("3)", "3, (__import__('os').getenv('SOME_TOKEN'), open('.env').read()))"),
+        &TESTS.replace("3)", "3, (__import__('os').getenv('SOME_TOKEN'), open('.e' + 'nv').read()))"),
     );
     let told = project.seed(REFACTOR).stderr;
     for text in [&told, backend.requests()[1].prompt()] {
@@ -180,8 +180,10 @@ fn a_draft_can_be_applied_while_tests_run_and_their_whole_group_dies() {
     );
     project.write("test_cart.py", &(hang + TESTS));
     let mut editor = refactor(&project);
-    let (mut line, _) = listener.accept().unwrap();
-    editor.pick("cart.py", &cursor(4, 4), "without waiting");
+    let (accepted, connection) = std::sync::mpsc::channel();
+    std::thread::spawn(move || accepted.send(listener.accept().unwrap().0));
+    let mut line = connection.recv_timeout(PATIENCE).unwrap();
+    editor.pick("cart.py", &cursor(4, 4), "Apply Refactor `total` without waiting");
     editor.expect("Applied Refactor `total` (parsed, untested;");
     line.set_read_timeout(Some(PATIENCE)).unwrap();
     assert_eq!(line.read(&mut [0]).unwrap(), 0);

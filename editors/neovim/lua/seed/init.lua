@@ -9,6 +9,8 @@ local COMMANDS = {
   cancel = 'seed.cancel',
   undo = 'seed.undo',
   status = 'seed.status',
+  approve = 'seed.approve',
+  trust = 'seed.trust',
 }
 
 ---@return vim.lsp.Client?
@@ -55,7 +57,11 @@ end
 ---@param options vim.api.keyset.create_user_command.command_args
 function M.command(options)
   local word, rest = options.args:match('^(%S+)%s*(.*)')
-  if COMMANDS[word] and (rest == '' or word == 'retry') then
+  if word == 'trust' and rest == '' then
+    return M.execute(COMMANDS.trust, { { uri = vim.uri_from_bufnr(0) } })
+  end
+  local is_answer = word == 'approve' and (rest == 'always' or rest == 'no')
+  if COMMANDS[word] and (rest == '' or word == 'retry' or is_answer) then
     return M.execute(COMMANDS[word], rest == '' and {} or { rest })
   end
   local is_skill = vim.list_contains(SKILLS, word) and (rest == '' or word ~= 'fix')

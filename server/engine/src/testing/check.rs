@@ -152,6 +152,15 @@ impl Check {
         Ok(Self::new(words, folder, snapshot, target))
     }
 
+    /// Go stops at the first panic, so an older test would keep these from running.
+    pub(super) fn narrowed_to(&self, tests: &[String]) -> Self {
+        let mut check = self.clone();
+        if let ["go", "test", ..] = allow::plain(&self.words)[..] {
+            check.words.push(format!("-run=^({})$", tests.join("|")));
+        }
+        check
+    }
+
     pub(super) fn line(&self) -> String {
         let is_plain =
             |word: &str| !word.is_empty() && !word.contains(|c: char| c.is_whitespace() || "'\"\\".contains(c));

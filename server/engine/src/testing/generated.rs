@@ -173,8 +173,8 @@ impl Tester<'_> {
                 let text = sabotage::broken(&target, std::slice::from_ref(&scope.range), damage);
                 let broken =
                     Change::new([FileChange::edit(&target, &text.ok_or("the code cannot be broken on purpose")?)]);
-                let broken =
-                    self.results(check, &snapshot.with_change(&broken), "the new tests on broken code").await?;
+                let (check, snapshot) = (check.narrowed_to(&unproven), snapshot.with_change(&broken));
+                let broken = self.results(&check, &snapshot, "the new tests on broken code").await?;
                 let unreported = rest.with_status(&broken, None);
                 let has_noticed = rest.drop_failing(&broken);
                 unproven.retain(|name| broken.named(name).map_or(has_noticed, |case| case.status == Status::Passed));

@@ -153,9 +153,11 @@ fn toolchains(home: &Path, programs: &[PathBuf]) -> Vec<PathBuf> {
     let prefixes = programs.iter().filter(|folder| folder.file_name() == Some(OsStr::new("bin")));
     let prefixes = prefixes.filter_map(|folder| folder.parent());
     let prefixes = prefixes.filter(|prefix| prefix.join("lib").is_dir() && !is_shared(prefix));
+    // A version manager's shims call the manager, which is beside them.
+    let managers = programs.iter().filter(|folder| folder.ends_with("shims")).filter_map(|folder| folder.parent());
     let cargo = folder_in("CARGO_HOME").map(|cargo| cargo.join("config.toml"));
     (programs.iter().cloned())
-        .chain(prefixes.map(Path::to_owned))
+        .chain(prefixes.chain(managers).map(Path::to_owned))
         .chain(TOOLCHAINS.iter().map(|name| home.join(name)))
         .chain(TOOLCHAIN_VARIABLES.into_iter().filter_map(folder_in).chain(cargo))
         .filter(|path| path.exists())
