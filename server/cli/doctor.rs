@@ -27,8 +27,10 @@ pub(crate) async fn execute(project: Result<Project>) -> Result<Success> {
             ));
             checks.extend(project.loaded.notes.iter().map(|note| ("settings".into(), Err(Error::usage(note)))));
             let mut seen: Vec<Choice> = Vec::new();
-            for skill in seed_skills::built_in() {
-                match project.loaded.settings.route(skill) {
+            let catalog = project.loaded.skills();
+            checks.extend(catalog.notes().into_iter().map(|note| ("skills".into(), Err(Error::usage(note)))));
+            for skill in catalog.standard().chain(catalog.added()) {
+                match project.loaded.settings.route(&skill.names()) {
                     Ok(route) => {
                         seen.extend(route.into_iter().filter(|choice| !seen.contains(choice)).collect::<Vec<_>>())
                     }

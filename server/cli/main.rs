@@ -7,11 +7,13 @@ mod eval;
 mod findings;
 mod host;
 mod log;
+mod profile;
 mod run;
 mod schema;
 mod selection;
 mod serve;
 mod setup;
+mod skill;
 mod terminal;
 mod trust;
 mod undo;
@@ -57,6 +59,11 @@ enum Command {
     Undo,
     /// List this project's jobs, or show one step by step
     Log(log::Arguments),
+    /// Write, find, install and test skill packages
+    #[command(subcommand)]
+    Skill(skill::Command),
+    /// Scan the project, and write the profile that requests carry
+    Profile(profile::Arguments),
     /// Score the configured model on small tasks, judged by tests that it never sees
     Eval(eval::Arguments),
     /// Choose a model, and write it to your settings
@@ -67,12 +74,29 @@ enum Command {
     Serve(serve::Arguments),
     /// Let this project run its tests, and its settings choose a backend
     Trust(trust::Arguments),
-    /// Check requests, responses or settings files
+    /// Check requests, responses, skills, workflows or settings files
     Validate(validate::Arguments),
     /// Print a JSON Schema
     Schema(schema::Arguments),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+}
+
+/// The flags that choose a model.
+#[derive(clap::Args)]
+struct ModelFlags {
+    /// A preset, or a key of `backends`
+    #[arg(long, value_name = "NAME")]
+    provider: Option<String>,
+    /// The provider's model
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+}
+
+impl ModelFlags {
+    fn settings(&self) -> Value {
+        serde_json::json!({"model_provider": self.provider, "model": self.model})
+    }
 }
 
 /// Whether everything went through. What did not has already been reported.
@@ -101,8 +125,9 @@ impl Project {
         Ok(Self { folder, root, loaded, engine: Engine::default() })
     }
 
+    #[must_use]
     fn with_warnings(self) -> Self {
-        self.loaded.notes.iter().for_each(|note| terminal::warn(note));
+        self.loaded.notes.iter().chain(&self.loaded.skills().notes()).for_each(|note| terminal::warn(note));
         self
     }
 
@@ -134,15 +159,17 @@ fn execute(Cli { config, command }: Cli) -> Result<Success> {
     match command {
         Command::Lsp { .. } => Ok(seed_language_server::serve(config).is_ok_and(|code| code == ExitCode::SUCCESS)),
         Command::Run(arguments) => {
-            let outcome = project(arguments.flags())
+            let outcome = project(arguments.model.settings())
                 .and_then(|project| until_stopped(run::execute(Arc::new(project.with_warnings()), &arguments)));
             outcome.or_else(|error| arguments.report(error))
         }
-        Command::Context(arguments) => context::execute(&project(arguments.flags())?.with_warnings(), &arguments),
+        Command::Context(arguments) => {
+            context::execute(&project(arguments.model.settings())?.with_warnings(), &arguments)
+        }
         Command::Apply(arguments) => apply::execute(&project(Value::Null)?, &arguments),
         Command::Log(arguments) => log::execute(&project(Value::Null)?, &arguments),
         Command::Eval(arguments) => {
-            until_stopped(eval::execute(&project(arguments.flags())?.with_warnings(), &arguments))
+            until_stopped(eval::execute(&project(arguments.model.settings())?.with_warnings(), &arguments))
         }
         Command::Setup(arguments) => block_on(setup::execute(config, &arguments)),
         Command::Doctor => block_on(doctor::execute(project(Value::Null))),
@@ -154,7 +181,12 @@ fn execute(Cli { config, command }: Cli) -> Result<Success> {
             clap_complete::generate(shell, &mut Cli::command(), "seed", &mut script);
             terminal::print(&String::from_utf8_lossy(&script)).map(|()| true)
         }
-        Command::Validate(arguments) => validate::execute(&arguments),
+        Command::Skill(command) => skill::execute(&project(command.flags())?, &command),
+        Command::Profile(arguments) => profile::execute(&project(Value::Null)?, &arguments),
+        Command::Validate(arguments) => validate::execute(
+            project(Value::Null).map(|project| project.loaded).unwrap_or_default().skills(),
+            &arguments,
+        ),
         Command::Schema(arguments) => schema::execute(&arguments),
     }
 }

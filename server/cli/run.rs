@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::StreamExt as _;
 use seed_engine::{Finished, Job, Outcome};
 use seed_protocol::{Error, Result};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::host::TerminalHost;
 use crate::selection::Target;
@@ -20,12 +20,8 @@ const JOBS_AT_ONCE: usize = 8;
 pub(crate) struct Arguments {
     #[command(flatten)]
     pub(crate) target: Target,
-    /// A preset, or a key of `backends`
-    #[arg(long, value_name = "NAME")]
-    provider: Option<String>,
-    /// The provider's model
-    #[arg(long, value_name = "NAME")]
-    model: Option<String>,
+    #[command(flatten)]
+    pub(crate) model: crate::ModelFlags,
     /// Write the result here, and not to stdout
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -47,10 +43,6 @@ pub(crate) struct Arguments {
 }
 
 impl Arguments {
-    pub(crate) fn flags(&self) -> Value {
-        json!({"model_provider": self.provider, "model": self.model})
-    }
-
     pub(crate) fn emit(&self, text: &str) -> Result<()> {
         self.output.as_ref().map_or_else(|| terminal::print(text), |file| terminal::write_file(file, text))
     }
@@ -65,8 +57,8 @@ impl Arguments {
 
 pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Result<Success> {
     let target = &arguments.target;
-    if target.intent.is_none() && target.skill.is_none() && target.instruction.is_none() {
-        return Err(Error::usage("Say what to do, with --intent, --skill or --instruction."));
+    if target.intent.is_none() && target.skill.is_none() && target.workflow.is_none() && target.instruction.is_none() {
+        return Err(Error::usage("Say what to do, with --intent, --skill, --workflow or --instruction."));
     }
     let snapshot = project.snapshot()?;
     let jobs = target.jobs(&project, &snapshot)?;

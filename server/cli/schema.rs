@@ -15,6 +15,8 @@ enum Name {
     Error,
     #[value(alias = "config")]
     Settings,
+    Skill,
+    Workflow,
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Success> {
@@ -23,6 +25,8 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Success> {
         Name::Response => draft7_schema::<Answer>(),
         Name::Error => draft7_schema::<Error>(),
         Name::Settings => draft7_schema::<Settings>(),
+        Name::Skill => draft7_schema::<seed_skills::Skill>(),
+        Name::Workflow => draft7_schema::<seed_skills::Workflow>(),
     };
     terminal::print(&format!("{schema:#}\n")).map(|()| true)
 }

@@ -29,6 +29,9 @@ pub(crate) struct Target {
     /// A skill by its name
     #[arg(long, value_name = "NAME")]
     pub(crate) skill: Option<String>,
+    /// A workflow by its name
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["intent", "skill", "output_format"])]
+    pub(crate) workflow: Option<String>,
     /// What to do, in your own words
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub(crate) instruction: Option<String>,
@@ -50,7 +53,7 @@ impl Target {
 
     /// Each file's name with its job, or with the reason that it has none.
     pub(crate) fn jobs(&self, project: &Project, snapshot: &Arc<Snapshot>) -> Result<Vec<(String, Result<Job>)>> {
-        let skill = seed_skills::find(self.skill.as_deref(), self.intent)?;
+        let skill = project.loaded.skills().find(self.skill.as_deref(), self.intent)?;
         let mut paths = self.paths(project, snapshot)?;
         let is_many = paths.len() > 1;
         if *skill.intent_types.first() == Intent::TestGeneration {
@@ -66,13 +69,13 @@ impl Target {
         if paths.is_empty() {
             return Err(Error::usage("Only test files or empty files match. Name the code to work on."));
         }
-        project.loaded.route(skill)?;
         let job = |path: PathBuf| {
             let task = Task {
                 path,
                 selection: selection.clone(),
                 intent: self.intent,
                 skill: self.skill.clone(),
+                workflow: self.workflow.clone(),
                 instruction: self.instruction.clone(),
                 diagnostics: Vec::new(),
                 output_format: self.output_format,
@@ -81,6 +84,7 @@ impl Target {
         };
         let mut jobs: Vec<_> = paths.into_iter().map(job).collect();
         let is_misused = |job: &Result<Job>| job.as_ref().is_err_and(|error| error.is_usage);
+        project.loaded.route(&skill.names())?;
         if jobs.iter().all(|(_, job)| is_misused(job)) {
             jobs.swap_remove(0).1?;
         }

@@ -53,7 +53,7 @@ pub(crate) async fn execute(project: Project, arguments: &Arguments) -> Result<S
             arguments.listen
         )));
     }
-    seed_skills::built_in().iter().try_for_each(|skill| project.loaded.route(skill).map(drop))?;
+    seed_skills::built_in().iter().try_for_each(|skill| project.loaded.route(&skill.names()).map(drop))?;
     // After it, requests that have begun are finished and no new ones are taken.
     let stopped = seed_workspace::process::stop_signal().map_err(unusable)?;
     let listener = tokio::net::TcpListener::bind(&addresses[..]).await.map_err(unusable)?;

@@ -1,21 +1,23 @@
 use std::path::{Path, PathBuf};
 
+use seed_engine::FileKind;
 use seed_protocol::{Answer, Error, Request, Result, limits};
+use seed_skills::{Catalog, MANIFEST, Problem, read_text};
 use serde_json::Value;
 
 use crate::{Success, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// JSON requests or responses, or YAML settings. `-` reads stdin
+    /// JSON requests or responses, skill folders, or YAML workflows or settings. `-` reads stdin
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
 
-pub(crate) fn execute(arguments: &Arguments) -> Result<Success> {
+pub(crate) fn execute(catalog: &Catalog, arguments: &Arguments) -> Result<Success> {
     let mut all_valid = true;
     for path in &arguments.paths {
-        match check(path) {
+        match check(path, catalog) {
             Ok(kind) => terminal::print(&format!("{}: valid {kind}\n", path.display()))?,
             Err(problems) => {
                 problems.iter().for_each(|problem| terminal::error(problem));
@@ -26,11 +28,20 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Success> {
     Ok(all_valid)
 }
 
-fn check(path: &Path) -> Result<&'static str, Vec<String>> {
+fn check_yaml(path: &Path, catalog: &Catalog) -> Result<&'static str, Vec<Problem>> {
+    let text = read_text(path).map_err(|problem| vec![problem])?;
+    let has_key = |key: &str| text.lines().any(|line| line.starts_with(key));
+    let by_keys = if has_key("steps:") { FileKind::Workflow } else { FileKind::Settings };
+    let kind = FileKind::of(path).unwrap_or(by_keys);
+    let problems = kind.problems(path, &text, catalog);
+    if problems.is_empty() { Ok(kind.name()) } else { Err(problems) }
+}
+
+fn check(path: &Path, catalog: &Catalog) -> Result<&'static str, Vec<String>> {
     let plainly = |error: Error| vec![error.message];
+    let path = &if path.is_dir() { path.join(MANIFEST) } else { path.to_owned() };
     if path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml") {
-        let problems = seed_engine::settings::check_file(path).map_err(plainly)?;
-        return if problems.is_empty() { Ok("settings") } else { Err(problems) };
+        return check_yaml(path, catalog).map_err(|problems| problems.iter().map(Problem::to_string).collect());
     }
     let text = terminal::read_input(path, limits::MESSAGE).map_err(plainly)?;
     let located = |problem: &dyn std::fmt::Display| vec![format!("{}: {problem}", path.display())];

@@ -102,15 +102,7 @@ fn cold(root: &Path, prefix: &str, (name, span): &(String, Span)) -> Duration {
 fn warm(root: &Path, functions: &[(String, Span)]) {
     let (engine, loaded) = (Engine::long_lived(), Loaded::default());
     let gather = |(name, span): &(String, Span)| {
-        let task = Task {
-            path: root.join(name),
-            selection: Selection::Lines(*span),
-            intent: None,
-            skill: None,
-            instruction: None,
-            diagnostics: Vec::new(),
-            output_format: None,
-        };
+        let task = Task::new(root.join(name), Selection::Lines(*span));
         Job::new(task, &loaded, engine.snapshot(root.to_owned(), HashMap::new(), &loaded.settings).unwrap())
             .unwrap()
             .requests()

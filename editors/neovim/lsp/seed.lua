@@ -3,7 +3,7 @@ return {
   cmd = { 'seed', 'lsp' },
   filetypes = {
     'python', 'typescript', 'typescriptreact', 'javascript', 'javascriptreact',
-    'rust', 'go', 'java', 'c', 'cpp', 'diff',
+    'rust', 'go', 'java', 'c', 'cpp', 'diff', 'yaml',
   },
   root_markers = { '.git', 'seed-config.yaml' },
   capabilities = { experimental = { seed = true } },

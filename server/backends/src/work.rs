@@ -2,6 +2,7 @@ use seed_context::testing::TestPlan;
 use seed_context::{Scope, Selection};
 use seed_edit::Files as _;
 use seed_protocol::{Error, Intent, Request, Result};
+use seed_skills::Skill;
 use seed_workspace::Masked;
 
 /// A request, read back into the code that it is about.
@@ -13,6 +14,12 @@ pub(crate) struct Work<'a> {
 }
 
 impl<'a> Work<'a> {
+    /// The built-in skill that the request names, or else its intent's.
+    pub(crate) fn built_in_skill(&self) -> &'static Skill {
+        let named = seed_skills::built_in().iter().find(|skill| Some(&skill.name) == self.request.skill.as_ref());
+        named.unwrap_or_else(|| seed_skills::default_for(self.request.intent_type))
+    }
+
     pub(crate) fn of(request: &'a Request, files: &'a Masked) -> Result<Self> {
         let context = &request.context_scope;
         let target = context.file_paths.first();

@@ -13,7 +13,7 @@ use seed_engine::{Event, Host, Outcome};
 use seed_protocol::{Error, ErrorCode, Result};
 use seed_workspace::lock;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use self::task::{Bench, EvalTask};
 use crate::host::TerminalHost;
@@ -21,12 +21,8 @@ use crate::{Project, Success, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// A preset, or a key of `backends`
-    #[arg(long, value_name = "NAME")]
-    provider: Option<String>,
-    /// The provider's model
-    #[arg(long, value_name = "NAME")]
-    model: Option<String>,
+    #[command(flatten)]
+    pub(crate) model: crate::ModelFlags,
     /// Only the tasks with this in their name
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
@@ -36,12 +32,6 @@ pub(crate) struct Arguments {
     /// Run the model's code even where there is no sandbox
     #[arg(long)]
     yes: bool,
-}
-
-impl Arguments {
-    pub(crate) fn flags(&self) -> Value {
-        json!({"model_provider": self.provider, "model": self.model})
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]

@@ -72,6 +72,11 @@ pub enum Event<'a> {
     Splitting {
         parts: usize,
     },
+    /// An event of one step of a workflow.
+    InStep {
+        step: &'a str,
+        event: &'a Event<'a>,
+    },
     FallingBack {
         reason: &'a str,
     },
@@ -86,6 +91,7 @@ impl Event<'_> {
             Self::Backend(Backend::Receiving { bytes }) => format!("receiving, about {} tokens", bytes.div_ceil(4)),
             Self::Backend(Backend::Retrying { after, .. }) => format!("trying again in {:.1} s", after.as_secs_f32()),
             Self::Checking(_) => "checking".into(),
+            Self::InStep { step, event } => format!("{step}: {}", event.progress()?),
             Self::Running { command, purpose } => format!("testing {purpose}: {command}"),
             Self::Repairing { reason } => format!("asking again. {}", reason.lines().next().unwrap_or_default()),
             Self::Splitting { parts } => format!("working in {parts} parts"),
@@ -97,6 +103,7 @@ impl Event<'_> {
     pub fn tokens(&self) -> u64 {
         match self {
             Self::Backend(seed_backends::Event::Tokens { input, output }) => input.saturating_add(*output),
+            Self::InStep { event, .. } => event.tokens(),
             _ => 0,
         }
     }

@@ -150,8 +150,12 @@ impl Proposal {
 }
 
 impl Finished {
+    pub fn proposal(&self) -> Option<&Proposal> {
+        if let Outcome::Change(proposal) = &self.outcome { Some(proposal) } else { None }
+    }
+
     pub fn is_nothing(&self) -> bool {
-        matches!(&self.outcome, Outcome::Change(proposal) if proposal.change.is_empty())
+        self.proposal().is_some_and(|proposal| proposal.change.is_empty())
     }
 
     /// The maker, and what it says of its own work.

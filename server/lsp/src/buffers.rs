@@ -21,6 +21,7 @@ pub(crate) struct Buffer {
     /// The path before links are followed. A buffer that is no file has one made up.
     pub(crate) written_path: PathBuf,
     pub(crate) is_untitled: bool,
+    pub(crate) language_id: String,
 }
 
 /// Keyed by path, with links followed, so that two spellings of one file are one buffer.
@@ -70,7 +71,8 @@ impl Buffers {
 
     /// A buffer that is already open takes the new text.
     pub(crate) fn open(&mut self, item: TextDocumentItem, on_edit: OnEdit<'_>) -> PathBuf {
-        let by_id = serde_json::json!(item.language_id).as_str().and_then(Language::for_id);
+        let language_id = serde_json::json!(item.language_id).as_str().unwrap_or_default().to_owned();
+        let by_id = Language::for_id(&language_id);
         let real = uri::to_path(&item.uri);
         let written_path = real.clone().unwrap_or_else(|| {
             let words: Vec<_> = seed_edit::words::words(item.uri.as_ref()).skip(1).map(String::from).collect();
@@ -91,7 +93,14 @@ impl Buffers {
         self.trail.iter_mut().for_each(|trail| trail.push((path.clone(), document.rope().clone())));
         self.by_path.insert(
             path.clone(),
-            Buffer { uri: item.uri, version: item.version, document, written_path, is_untitled: real.is_none() },
+            Buffer {
+                uri: item.uri,
+                version: item.version,
+                document,
+                written_path,
+                is_untitled: real.is_none(),
+                language_id,
+            },
         );
         path
     }

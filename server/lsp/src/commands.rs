@@ -37,6 +37,7 @@ struct RunArgument {
     intent_type: Option<String>,
     instruction: Option<String>,
     skill: Option<String>,
+    workflow: Option<String>,
     output_format: Option<String>,
     diagnostics: Option<Vec<Value>>,
 }
@@ -101,6 +102,7 @@ fn task(state: &State, arguments: &[Value]) -> Result<Task> {
             .map_or(Selection::WholeFile, |range| Selection::Bytes(state.editor.selection(rope, range))),
         intent: argument.intent_type.as_deref().map(str::parse).transpose()?,
         skill: argument.skill,
+        workflow: argument.workflow,
         instruction: argument.instruction.filter(|words| !words.trim().is_empty()),
         diagnostics: argument.diagnostics.iter().flatten().map(diagnostic).collect(),
         output_format: argument.output_format.as_deref().map(str::parse).transpose()?,
@@ -125,14 +127,10 @@ fn typed_task(state: &State, path: &str, span: Span, instruction: Option<&str>) 
     let cursor = buffer.filter(|buffer| span.start() == span.end() && buffer.document.language().is_some());
     let cursor = cursor.and_then(|buffer| buffer.document.rope().try_line_to_byte(span.start() - 1).ok());
     let instruction = instruction.filter(|words| !words.trim().is_empty());
+    let selection = cursor.map_or(Selection::Lines(span), |at| Selection::Bytes(at..at));
     Task {
-        path: buffer.map_or(exact, |buffer| buffer.written_path.clone()),
-        selection: cursor.map_or(Selection::Lines(span), |at| Selection::Bytes(at..at)),
-        intent: None,
-        skill: None,
         instruction: instruction.map(String::from),
-        diagnostics: Vec::new(),
-        output_format: None,
+        ..Task::new(buffer.map_or(exact, |buffer| buffer.written_path.clone()), selection)
     }
 }
 

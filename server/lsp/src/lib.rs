@@ -9,6 +9,7 @@ mod jobs;
 mod menu;
 mod outbox;
 mod position;
+mod problems;
 mod server;
 mod session;
 mod uri;

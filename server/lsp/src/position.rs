@@ -29,6 +29,17 @@ pub(crate) fn range(rope: &Rope, offsets: &ops::Range<usize>) -> Range {
     Range { start: position(rope, offsets.start), end: position(rope, offsets.end) }
 }
 
+/// Without the white space at its ends, so that the mark does not reach into the next line.
+pub(crate) fn marked(rope: &Rope, range: &ops::Range<usize>) -> Range {
+    let char_at = |offset: usize| rope.byte_to_char(offset.min(rope.len_bytes()));
+    let text = rope.slice(char_at(range.start)..char_at(range.end));
+    let leading = text.chars().take_while(|c| c.is_whitespace()).map(char::len_utf8).sum::<usize>();
+    let trailing =
+        text.chars_at(text.len_chars()).reversed().take_while(|c| c.is_whitespace()).map(char::len_utf8).sum::<usize>();
+    let start = range.start + leading;
+    self::range(rope, &(start..(range.start + text.len_bytes() - trailing).max(start)))
+}
+
 /// Moves a range along with an edit that put `added` bytes in place of `replaced`. Text typed at its edges stays outside.
 pub(crate) fn follow(range: &mut ops::Range<usize>, replaced: &ops::Range<usize>, added: usize) {
     let shifted = |offset: usize| offset - replaced.end + replaced.start + added;

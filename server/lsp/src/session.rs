@@ -10,6 +10,7 @@ use futures_util::FutureExt as _;
 use seed_engine::Engine;
 use seed_engine::settings::{Loaded, Sources};
 use seed_protocol::{Error, Result};
+use seed_skills::Freshness;
 use tokio::runtime::Runtime;
 use tokio::sync::{Notify, watch};
 use tower_lsp_server::Client;
@@ -46,6 +47,8 @@ pub(crate) struct State {
     pending_settings: usize,
     told: HashSet<String>,
     parsing: HashSet<PathBuf>,
+    /// What is wrong in open files of Seed's own.
+    pub(crate) problems: HashMap<PathBuf, Vec<Diagnostic>>,
     published: HashMap<PathBuf, Vec<Diagnostic>>,
 }
 
@@ -103,6 +106,7 @@ impl Session {
 
     /// Call it after a buffer was opened, changed or closed.
     pub(crate) fn buffer_changed(self: &Arc<Self>, state: &mut State, path: &Path) {
+        self.check_own_file(state, path);
         self.publish_marks(state, path);
         self.changed.send_replace(());
         if state.buffers.by_path.get(path).is_some_and(|buffer| buffer.document.language().is_some())
@@ -142,7 +146,8 @@ impl Session {
             state.published.remove(path);
             return;
         };
-        let marks = state.jobs.marks(path, buffer.document.rope());
+        let mut marks = state.jobs.marks(path, buffer.document.rope());
+        marks.extend(state.problems.get(path).into_iter().flatten().cloned());
         if state.published.get(path).map_or(&[][..], Vec::as_slice) != marks {
             self.outbox.publish(buffer.uri.clone(), marks.clone());
             state.published.insert(path.to_owned(), marks);
@@ -181,11 +186,21 @@ impl Session {
         sources.load(root)
     }
 
+    /// Reads a project's skills before its first menu needs them.
+    pub(crate) fn prepare_menu(self: &Arc<Self>, root: PathBuf) {
+        let session = self.clone();
+        tokio::task::spawn_blocking(move || {
+            session.settings_now(&root).map(|loaded| loaded.catalog(Freshness::Quick).standard().count())
+        });
+    }
+
     /// The settings for a job. It tells the user each warning once.
     pub(crate) async fn settings(&self, root: &Path) -> Result<Loaded> {
         self.wait_until(Duration::from_secs(3), || self.state().pending_settings == 0).await;
         let loaded = self.settings_now(root)?;
-        for note in loaded.notes.iter().filter(|note| self.state().told.insert((*note).clone())) {
+        for note in
+            loaded.notes.iter().chain(&loaded.skills().notes()).filter(|note| self.state().told.insert((*note).clone()))
+        {
             self.outbox.warn(note);
         }
         Ok(loaded)

@@ -18,7 +18,7 @@ pub use request::{
     ContextScope, Definition, DependencyGraph, Diagnostic, File, Request, TestFile, Tool, ToolCall, ToolResult,
 };
 pub use response::{Answer, CodeDiff, Commands, Data, DataSchema, Output, Plan, Report, Response, ToolCalls};
-pub use schema::{check_data, draft7_schema};
+pub use schema::{check_data, check_schema, draft7_schema};
 pub use values::{ContentHash, FilePath, LineRange, NonEmpty, Span};
 pub use version::{VERSION_HEADER, Version};
 

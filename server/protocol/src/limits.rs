@@ -13,7 +13,7 @@ pub struct Limit {
 pub const SOURCE_FILE: Limit = Limit { megabytes: 10, subject: "a source file", next_step: "Split the file." };
 pub const REPLY: Limit = Limit { megabytes: 8, subject: "a reply", next_step: "Ask for a smaller change." };
 pub const MESSAGE: Limit = Limit { megabytes: 32, subject: "a Seed message", next_step: "Send fewer files." };
-pub const SETTINGS_FILE: Limit = Limit { megabytes: 1, subject: "a settings file", next_step: "Shorten it." };
+pub const SETTINGS_FILE: Limit = Limit { megabytes: 1, subject: "a settings or skill file", next_step: "Shorten it." };
 pub const CHANGED_FILES: usize = 200;
 
 impl Limit {

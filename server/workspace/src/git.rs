@@ -4,7 +4,7 @@
 //! `git add`, would run the repository's filters, so those comparisons are made here.
 
 use std::io::Write as _;
-use std::path::Path;
+use std::path::{Component, Path};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
@@ -12,6 +12,7 @@ use seed_edit::{Change, FileChange, Files, Source, with_endings_of};
 use seed_protocol::{Error, Result};
 
 use crate::Snapshot;
+use crate::scratch::{self, Scratch};
 
 struct Git<'a> {
     root: &'a Path,
@@ -20,6 +21,10 @@ struct Git<'a> {
 
 impl Git<'_> {
     fn run(&self, arguments: &[&str], input: &[u8]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes(arguments, input)?).into_owned())
+    }
+
+    fn bytes(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
         let failed = |problem: &str| Error::unavailable(format!("git {} failed: {}", arguments[0], problem.trim()));
         let mut command = Command::new("git");
         for setting in
@@ -33,7 +38,8 @@ impl Git<'_> {
             command.env_remove(variable);
         }
         // A partial clone would otherwise fetch a missing object, through a command that the repository names.
-        command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "none"), ("GIT_OPTIONAL_LOCKS", "0")]);
+        let protocols = if arguments[0] == "clone" { "file:git:http:https:ssh" } else { "none" };
+        command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", protocols), ("GIT_OPTIONAL_LOCKS", "0")]);
         command.envs([("GIT_AUTHOR_NAME", "Seed"), ("GIT_COMMITTER_NAME", "Seed"), ("EMAIL", "seed@localhost")]);
         command.envs(self.index.map(|index| ("GIT_INDEX_FILE", index))).args(arguments).current_dir(self.root);
         let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
@@ -44,8 +50,8 @@ impl Git<'_> {
             child.wait_with_output()
         });
         match output.map_err(|error| failed(&error.to_string()))? {
-            output if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-            output => Err(failed(String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default())),
+            output if output.status.success() => Ok(output.stdout),
+            output => Err(failed(String::from_utf8_lossy(&output.stderr).trim().lines().next().unwrap_or_default())),
         }
     }
 
@@ -101,4 +107,29 @@ pub fn stash(snapshot: &Snapshot, change: &Change, message: &str) -> Result<()> 
     let commit =
         git.line(&["commit-tree", &git.line(&["write-tree"], b"")?, "-p", "HEAD", "-p", &staged, "-m", message], b"")?;
     git.run(&["update-ref", "--create-reflog", "-m", message, "refs/stash", &commit], b"").map(drop)
+}
+
+/// Writes one folder of a repository's revision into `to`. There is no checkout, so no hook or filter runs.
+pub fn export(url: &str, revision: &str, folder: &str, to: &Path) -> Result<()> {
+    const MAX_BYTES: u64 = 50 << 20;
+    let clone = Scratch::new()?;
+    let (place, git) = (clone.path().to_string_lossy(), Git { root: clone.path(), index: None });
+    Git { root: Path::new("."), index: None }
+        .run(&["clone", "--quiet", "--bare", "--template=", "--", url, &place], b"")?;
+    let tree = format!("{revision}:{}", folder.trim_matches('/'));
+    let (listing, mut total) = (git.run(&["ls-tree", "-r", "-l", "-z", "--end-of-options", &tree], b"")?, 0);
+    for (about, name) in listing.split_terminator('\0').filter_map(|entry| entry.split_once('\t')) {
+        let [mode, _, hash, size] = about.split_whitespace().collect::<Vec<_>>()[..] else { continue };
+        total += size.parse::<u64>().unwrap_or(0);
+        if !mode.starts_with("100") || !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
+            return Err(Error::refused(format!("{name} is a link or a submodule, which may lead outside the package")));
+        } else if total > MAX_BYTES {
+            return Err(Error::refused("it holds over 50 MB"));
+        }
+        let (path, bytes) = (to.join(name), git.bytes(&["cat-file", "blob", hash], b"")?);
+        std::fs::create_dir_all(path.parent().unwrap_or(to))
+            .and_then(|()| std::fs::write(&path, bytes))
+            .map_err(scratch::failed)?;
+    }
+    Ok(())
 }

@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use regex::Regex;
 use seed_edit::{Change, FileChange, Files, Source, TextEdit, apply_edits};
 use seed_protocol::{Error, Result};
+use serde_json::Value;
 
 use crate::{Snapshot, lock};
 
@@ -120,6 +121,16 @@ impl Masked {
             apply_edits(text, edits),
             |text, (secret, mask)| if text.contains(secret) { text.replace(secret, mask) } else { text },
         )
+    }
+
+    /// Masks every string in a value.
+    pub fn hide_json(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.hide(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_json(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.hide_json(field)),
+            _ => {}
+        }
     }
 
     /// Masks a piece of a file. The whole file is read first, since only it may show that a value is a secret.

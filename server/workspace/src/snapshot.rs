@@ -93,6 +93,15 @@ impl Snapshot {
         path.strip_prefix(&self.root).is_ok_and(|relative| self.privacy.objection_by_name(relative, false).is_some())
     }
 
+    /// A file in `.seed`. It was written to be sent, so only `exclude` keeps it home, and git's rules do not.
+    pub fn own_file(&self, path: &Path) -> Option<String> {
+        let is_own =
+            resolve_links(path) == path && path.starts_with(self.root.join(".seed")) && !self.is_excluded(path);
+        let unsaved = || self.open.get(path).map(|document| document.rope().to_string());
+        let text = is_own.then(|| unsaved().or_else(|| read_text(path, "").ok()?))??;
+        Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    }
+
     pub fn root(&self) -> &Path {
         &self.root
     }

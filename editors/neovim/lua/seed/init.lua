@@ -64,6 +64,8 @@ function M.command(options)
   if COMMANDS[word] and (rest == '' or word == 'retry' or is_answer) then
     return M.execute(COMMANDS[word], rest == '' and {} or { rest })
   end
+  local name, words = rest:match('^(%S+)%s*(.*)')
+  local is_named = (word == 'skill' or word == 'workflow') and name ~= nil
   local is_skill = vim.list_contains(SKILLS, word) and (rest == '' or word ~= 'fix')
   local first, last = options.line1 - 1, options.line2 - 1
   local start = { line = first, character = 0 }
@@ -71,21 +73,23 @@ function M.command(options)
   if is_skill and word == 'fix' and #diagnostics == 0 then
     return vim.notify('Seed: There is no diagnostic on this line. Move to one.', vim.log.levels.ERROR)
   end
-  M.execute('seed.run', {
-    {
-      uri = vim.uri_from_bufnr(0),
-      range = { start = start, ['end'] = options.range == 0 and start or { line = last + 1, character = 0 } },
-      skill = is_skill and word or 'edit',
-      instruction = is_skill and rest or options.args,
-      diagnostics = diagnostics,
-    },
-  })
+  local argument = {
+    uri = vim.uri_from_bufnr(0),
+    range = { start = start, ['end'] = options.range == 0 and start or { line = last + 1, character = 0 } },
+    diagnostics = diagnostics,
+  }
+  if is_named then
+    argument[word], argument.instruction = name, words
+  else
+    argument.skill, argument.instruction = is_skill and word or 'edit', is_skill and rest or options.args
+  end
+  M.execute('seed.run', { argument })
 end
 
 ---@param start string
 ---@return string[]
 function M.complete(start)
-  local words = vim.iter({ SKILLS, vim.tbl_keys(COMMANDS) }):flatten():totable()
+  local words = vim.iter({ SKILLS, { 'skill', 'workflow' }, vim.tbl_keys(COMMANDS) }):flatten():totable()
   table.sort(words)
   return vim.tbl_filter(function(word)
     return vim.startswith(word, start)

@@ -14,21 +14,42 @@ use super::Work;
 const LONG_SCOPE_LINES: usize = 150;
 
 pub(super) fn prompt(work: &Work<'_>) -> Result<String> {
-    let request = work.request;
-    let skill = seed_skills::find(request.skill.as_deref(), Some(request.intent_type));
-    let view = view(work);
-    let prompt = match &request.skill_prompt {
-        Some(template) => Template::parse(template)
-            .map_err(|problem| Error::at("/skill_prompt", format!("{problem}.")))?
-            .render(&view),
-        None => skill.clone()?.prompt.render(&view),
+    let (request, view) = (work.request, view(work));
+    let faulty = |(line, problem)| Error::at("/skill_prompt", format!("on line {line}: {problem}"));
+    let own = request.skill_prompt.as_deref().map(Template::parse).transpose().map_err(faulty)?;
+    let skill = work.built_in_skill();
+    let template = own.as_ref().unwrap_or(&skill.prompt);
+    // A prompt need say only what is particular to it. The pieces that it leaves out are put around it.
+    let piece = |name: &str, unless_used: &[&str]| match template.uses(unless_used) {
+        true => Ok(String::new()),
+        false => Template::partial(name).unwrap_or_default().render(&view),
     };
-    let is_skills_own =
-        request.skill_prompt.is_some() || skill.is_ok_and(|skill| skill.output_formats.contains(&request.format()));
-    if request.format() == OutputFormat::MarkdownReport && !is_skills_own {
-        return Ok(prompt + seed_skills::AS_REPORT);
+    let mut prompt = [
+        piece("project", &["project"])?,
+        piece("input", &["input", "input_text"])?,
+        piece("files", &["related.files", "context_scope.files"])?,
+        piece("scope", &["scope.text", "scope.numbered_text", "context_scope.files"])?,
+        template.render(&view)?,
+    ]
+    .concat();
+    if own.is_some() {
+        prompt = format!(
+            "{}\n{}{}",
+            prompt.trim_end(),
+            piece("instruction", &["instruction"])?,
+            piece("reply", &["feedback"])?
+        );
+    } else if request.format() == OutputFormat::MarkdownReport && !skill.output_formats.contains(&request.format()) {
+        prompt += seed_skills::AS_REPORT;
     }
     Ok(prompt)
+}
+
+/// An earlier step's response, as a model reads it best.
+fn input_text(input: &Value) -> String {
+    let diffs = input["code_diffs"].as_array().map(|all| all.iter().filter_map(|diff| diff["diff"].as_str()).collect());
+    let text = diffs.or_else(|| input["markdown_report"].as_str().or(input.as_str()).map(String::from));
+    text.unwrap_or_else(|| input.get("data").unwrap_or(input).to_string()).trim_end().to_owned()
 }
 
 fn view(work: &Work<'_>) -> Value {
@@ -45,14 +66,19 @@ fn view(work: &Work<'_>) -> Value {
         _ if scope.is_whole_file() => "file",
         _ => "code",
     };
+    let context = &request.context_scope;
+    let attached = context.file_paths.iter().skip(1).filter_map(|path| context.file(path));
+    let attached = attached.map(|file| json!({"path": files.name(&file.file_path), "text": file.content().trim_end()}));
+    let (attached, input): (Value, _) = (attached.collect(), request.input.as_ref().map(input_text));
+    let extras = json!([attached, input, request.project]).to_string();
     let texts = graph
         .definitions
         .iter()
         .chain(&graph.callers)
         .map(|piece| piece.text.as_str())
-        .chain(request.context_scope.git_diff.as_deref());
-    let longest_run =
-        texts.chain([scope.text()]).flat_map(|text| text.split(|c| c != '`')).map(str::len).max().unwrap_or(0);
+        .chain(context.git_diff.as_deref());
+    let runs = texts.chain([scope.text(), &extras]).flat_map(|text| text.split(|c| c != '`'));
+    let longest_run = runs.map(str::len).max().unwrap_or(0);
     let span = scope.span();
     let numbered = (span.start()..=span.end()).map(|line| format!("{line}: {}", lines.get(line - 1)));
 
@@ -71,7 +97,16 @@ fn view(work: &Work<'_>) -> Value {
     view["related"] = json!({
         "definitions": graph.definitions.iter().map(shown).collect::<Vec<_>>(),
         "callers": callers.into_iter().map(shown).collect::<Vec<_>>(),
+        "files": attached,
     });
+    view["input_text"] = input.into();
+    view["wants"][match request.format() {
+        OutputFormat::MarkdownReport => "report",
+        OutputFormat::JsonSchema => "data",
+        _ if work.tests.is_some() => "tests",
+        OutputFormat::CodeDiff => "edit",
+        OutputFormat::ShellCommands => "commands",
+    }] = true.into();
     view["docs"] = json!({"kind": kind_of_docs(scope)});
     view["tests"] = work.tests.as_ref().map_or(Value::Null, |plan| {
         let family = scope.file.language.map_or(Family::Python, |language| language.family());

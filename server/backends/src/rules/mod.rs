@@ -39,8 +39,11 @@ impl Backend for Rules {
 
 fn answer(work: &Work<'_>) -> Result<Response> {
     let Work { request, files, scope, .. } = work;
-    let skill = seed_skills::find(request.skill.as_deref(), Some(request.intent_type))?;
+    let skill = work.built_in_skill();
     let needs_model = |what: &str| Error::unavailable(format!("{what} needs a model. Run `seed setup` to choose one."));
+    if let Some(name) = request.skill.as_ref().filter(|name| **name != skill.name) {
+        return Err(needs_model(&format!("The skill `{name}`")));
+    }
     if request.instruction.is_some() && skill.name != "extract" {
         return Err(needs_model("An instruction"));
     }

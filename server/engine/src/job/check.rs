@@ -7,6 +7,7 @@ use seed_edit::{Change, FileChange, Files as _, check, rewrite};
 use seed_protocol::{
     Audit, ContentHash, Error, Finding, Intent, Output, OutputFormat, Plan, Request, Response, Result, check_data,
 };
+use seed_skills::Origin;
 use seed_workspace::{Masked, Snapshot};
 
 use super::Job;
@@ -35,6 +36,13 @@ impl Job {
                 choice.name
             )));
         }
+        if let Some(schema) = self
+            .skill
+            .response_schema()
+            .filter(|_| self.skill.origin != Origin::BuiltIn && self.skill.output_formats.contains(&given))
+        {
+            check_data(schema, &serde_json::json!(response)).map_err(misfit)?;
+        }
         let outcome = match response.output {
             Output::CodeDiff(plan) => Outcome::Change(self.check_plan(&plan, request, files)?),
             Output::ShellCommands(commands) => match commands.plan {
@@ -50,9 +58,8 @@ impl Job {
             Output::MarkdownReport(report) => Outcome::Report(report.markdown_report),
             Output::JsonSchema(output) => {
                 let schema = request.output_schema.as_ref().unwrap_or(&self.skill.schema);
-                check_data(schema, &output.data)
-                    .map_err(|error| Error::malformed(format!("The answer does not fit its schema. {error}")))?;
-                if self.intent == Intent::SecurityAudit && *schema == self.skill.schema {
+                check_data(schema, &output.data).map_err(misfit)?;
+                if self.intent == Intent::SecurityAudit && *schema == seed_skills::default_for(self.intent).schema {
                     Outcome::Findings(self.audit(choice, output.data)?)
                 } else {
                     Outcome::Data(output)
@@ -138,6 +145,10 @@ impl Job {
         };
         Ok(Change::new(change.files.into_iter().map(allowed).collect::<Result<Vec<_>>>()?))
     }
+}
+
+fn misfit(error: Error) -> Error {
+    Error::malformed(format!("The answer does not fit its schema. {error}"))
 }
 
 pub(super) fn sound(change: Change) -> Result<Proposal> {

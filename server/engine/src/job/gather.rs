@@ -7,9 +7,11 @@ use seed_context::{Budget, Graph, Related, estimate_tokens};
 use seed_edit::Files as _;
 use seed_protocol::{
     ContextScope, Definition, DependencyGraph, Diagnostic, Error, ErrorCode, File, FilePath, Intent, LineRange,
-    NonEmpty, OutputFormat, Request, Result, Split, TestFile,
+    NonEmpty, Output, OutputFormat, Request, Result, Split, TestFile,
 };
+use seed_skills::Origin;
 use seed_workspace::{Masked, git};
+use serde_json::{Value, json};
 
 use super::Job;
 use crate::Choice;
@@ -36,6 +38,22 @@ impl Job {
         self.task.diagnostics.iter().filter(is_in_scope).take(MAX_DIAGNOSTICS).map(shown).collect()
     }
 
+    /// A backend has the built-in prompts already.
+    fn own_prompt(&self) -> Option<&str> {
+        (self.skill.origin != Origin::BuiltIn).then_some(&self.skill.prompt.source)
+    }
+
+    /// The earlier step's response.
+    fn input(&self, files: &Masked) -> Result<Option<Value>> {
+        let Some((_, finished)) = self.input.as_deref() else { return Ok(None) };
+        let mut input = match finished.proposal() {
+            Some(proposal) => json!(Output::CodeDiff(files.hide_change(&proposal.change).to_plan()?)),
+            None => json!(finished.to_response()?),
+        };
+        files.hide_json(&mut input);
+        Ok(Some(input))
+    }
+
     /// The tokens that are left for code, once the words are counted.
     pub(super) fn room(&self, choice: &Choice) -> usize {
         let diagnostics = self
@@ -47,7 +65,9 @@ impl Job {
         let words = estimate_tokens(self.task.instruction.as_deref().unwrap_or_default()) + diagnostics.sum::<usize>();
 
         let limit = if choice.config.is_built_in() { usize::MAX } else { choice.max_context_tokens() };
-        limit.saturating_sub(words + PROMPT_TOKENS.min(limit / 2))
+        limit.saturating_sub(
+            words + estimate_tokens(self.own_prompt().unwrap_or_default()) + PROMPT_TOKENS.min(limit / 2),
+        )
     }
 
     pub(super) fn gather(&self, choice: &Choice, files: &Masked) -> Result<Request> {
@@ -56,6 +76,35 @@ impl Job {
         if !budget.take(estimate_tokens(scope.text())) {
             return Err(self.overflow(choice));
         }
+        let input = self.input(files)?;
+        let attached = self
+            .attached
+            .iter()
+            .filter_map(|path| snapshot.get(path))
+            .map(|file| (file.name.clone(), estimate_tokens(&file.text)));
+        for (name, tokens) in attached
+            .chain(input.iter().map(|input| ("The earlier step's output".into(), estimate_tokens(&input.to_string()))))
+        {
+            if !budget.take(tokens) {
+                return Err(Error::refused(format!(
+                    "{name} needs about {tokens} tokens, and {} are left. Raise `max_context_tokens`.",
+                    budget.0
+                )));
+            }
+        }
+        let project = (!choice.config.is_built_in()).then(|| {
+            let words =
+                [self.task.instruction.as_deref().unwrap_or_default(), &scope.file.name, scope.text()].join("\n");
+            let mut project = crate::project::briefing(
+                files,
+                &scope.file.path,
+                &words,
+                budget.0.min(choice.max_context_tokens() / 4),
+            )?;
+            files.hide_json(&mut project);
+            budget.0 = budget.0.saturating_sub(estimate_tokens(&project.to_string()));
+            Some(project)
+        });
         let served = self.served.as_deref();
         let tests = (self.intent == Intent::TestGeneration)
             .then(|| TestPlan::for_scope(snapshot, scope, served.map(|request| &request.context_scope)))
@@ -75,12 +124,12 @@ impl Job {
                 .or_else(|| Some(path.extension()?.to_str()?.to_owned()));
             Ok(Some(File::new(FilePath::new(path)?, language, file.text.clone())))
         };
-        let test_path = tests.as_ref().map(|tests| tests.file.as_path()).filter(|path| *path != scope.file.path);
-        let sent_files = std::iter::once(scope.file.path.as_path())
-            .chain(test_path)
-            .filter_map(|path| sent(path).transpose())
-            .collect::<Result<_>>()?;
-
+        let paths: Vec<&Path> =
+            [&scope.file.path].into_iter().chain(&self.attached).map(|path| path.as_path()).collect();
+        let test_path = tests.as_ref().map(|tests| tests.file.as_path()).filter(|path| !paths.contains(path));
+        let sent_files =
+            paths.iter().copied().chain(test_path).filter_map(|path| sent(path).transpose()).collect::<Result<_>>()?;
+        let file_paths: Vec<_> = paths.into_iter().map(FilePath::new).collect::<Result<_>>()?;
         let mut texts = budget
             .fit(graph.definitions.iter().chain(&graph.callers), &|piece, text| files.hide_part(&piece.file, text))
             .into_iter();
@@ -92,7 +141,7 @@ impl Job {
             .map(|change| files.hide_change(&change).git_diff())
             .filter(|diff| !diff.is_empty() && budget.take(estimate_tokens(diff) + 20));
         let context = ContextScope {
-            file_paths: NonEmpty::one(FilePath::new(&scope.file.path)?),
+            file_paths: file_paths.try_into().map_err(Error::invalid)?,
             line_ranges: self
                 .is_ranged()
                 .then(|| LineRange { span: scope.span(), file_path: None })
@@ -119,6 +168,10 @@ impl Job {
             output_format: Some(self.format()),
             instruction: self.task.instruction.as_deref().map(|words| files.hide(words)),
             skill: Some(self.skill.name.clone()),
+            skill_prompt: self.own_prompt().map(|prompt| files.hide(prompt)),
+            depends_on: self.input.as_ref().map(|input| input.0.clone()),
+            input,
+            project: project.flatten(),
             output_schema: (self.format() == OutputFormat::JsonSchema).then(|| self.skill.schema.clone()),
             language: self.settings.language.clone(),
             workspace_root: FilePath::new(snapshot.root()).ok(),
@@ -133,9 +186,12 @@ impl Job {
 
     /// How many requests the job starts with.
     pub fn request_count(&self) -> usize {
-        let choice = &self.route[0];
-        let fits = estimate_tokens(self.scope.text()) <= self.room(choice);
-        if fits { 1 } else { self.overflow(choice).recovery_suggestion.suggested_splits.len() }
+        let count = |job: &Self| {
+            let choice = &job.route[0];
+            let fits = estimate_tokens(job.scope.text()) <= job.room(choice);
+            if fits { 1 } else { job.overflow(choice).recovery_suggestion.suggested_splits.len() }
+        };
+        self.steps().map(count).sum()
     }
 
     fn is_ranged(&self) -> bool {

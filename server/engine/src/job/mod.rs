@@ -13,7 +13,9 @@ mod parts;
 mod pasted;
 mod preview;
 mod served;
+mod task;
 mod test;
+mod workflow;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,50 +23,24 @@ use std::sync::Arc;
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
 use seed_backends::{Backend, Call};
-use seed_context::{Scope, Selection};
-use seed_edit::Files as _;
-use seed_protocol::{Diagnostic, Error, ErrorCode, Intent, OutputFormat, Request, Response, Result};
+use seed_context::Scope;
+use seed_context::testing::package_of;
+use seed_protocol::{Error, ErrorCode, Intent, Request, Response, Result};
 use seed_skills::Skill;
 use seed_workspace::{Masked, Snapshot};
 
-use crate::settings::trust::Trust;
-use crate::settings::{Loaded, Settings};
+pub use self::task::Task;
+use crate::settings::Settings;
+use crate::skills::check_dependencies;
 use crate::testing::Tester;
 use crate::trajectory::Recorder;
 use crate::{Choice, Engine, Event, Finished, Host, Outcome};
-
-/// What the user asked for.
-#[derive(Debug, Clone)]
-pub struct Task {
-    pub path: PathBuf,
-    pub selection: Selection,
-    pub intent: Option<Intent>,
-    pub skill: Option<String>,
-    pub instruction: Option<String>,
-    pub diagnostics: Vec<Diagnostic>,
-    pub output_format: Option<OutputFormat>,
-}
-
-impl Task {
-    /// A refactor.
-    pub fn new(path: PathBuf, selection: Selection) -> Self {
-        Self {
-            path,
-            selection,
-            intent: None,
-            skill: None,
-            instruction: None,
-            diagnostics: Vec::new(),
-            output_format: None,
-        }
-    }
-}
 
 #[derive(Clone)]
 pub struct Job {
     pub task: Task,
     pub scope: Scope,
-    pub skill: &'static Skill,
+    pub skill: Arc<Skill>,
     pub intent: Intent,
     /// The backend, and then its fallbacks.
     pub route: Vec<Choice>,
@@ -73,6 +49,12 @@ pub struct Job {
     is_trusted: bool,
     /// The request that another tool sent, where this job answers one.
     served: Option<Arc<Request>>,
+    /// Files that join the scope, whole.
+    attached: Vec<PathBuf>,
+    /// Where this stands for a workflow, the rest of it is that of the first step.
+    workflow: Option<Arc<workflow::Plan>>,
+    /// In a workflow, the step that this one depends on, and how it ended.
+    input: Option<Arc<(String, Finished)>>,
 }
 
 /// One backend, while a job is using it.
@@ -98,78 +80,27 @@ enum Step {
 }
 
 impl Job {
-    pub fn new(task: Task, loaded: &Loaded, snapshot: Arc<Snapshot>) -> Result<Self> {
-        // An instruction asks for one change, and not for a general clean-up.
-        let is_edit = task.instruction.is_some() && task.intent.is_none_or(|intent| intent == Intent::CodeRefactor);
-        let skill = seed_skills::find(task.skill.as_deref().or(is_edit.then_some("edit")), task.intent)?;
-        let intent = task.intent.unwrap_or(*skill.intent_types.first());
-        if let Some(format) = task
-            .output_format
-            .filter(|format| !skill.output_formats.contains(format) && *format != OutputFormat::MarkdownReport)
-        {
-            return Err(Error::usage(format!(
-                "`{}` cannot give `{format}`. Ask for `{}`.",
-                skill.name,
-                skill.output_formats.first()
-            )));
-        }
-        let path = snapshot.locate(&task.path)?;
-        let file = snapshot
-            .read(&path)?
-            .ok_or_else(|| Error::usage(format!("{} does not exist. Check the path.", snapshot.name(&path))))?;
-        let scope = Scope::find(&file, &task.selection, intent)?;
-        Ok(Self {
-            route: loaded.route(skill)?,
-            task,
-            scope,
-            skill,
-            intent,
-            settings: Arc::new(loaded.settings.clone()),
-            snapshot,
-            is_trusted: loaded.trust == Trust::Trusted,
-            served: None,
-        })
-    }
-
-    /// Such as "Refactor `total`".
-    pub fn title(&self) -> String {
-        self.title_for(&self.scope.label())
-    }
-
-    pub fn title_for(&self, subject: &str) -> String {
-        match self.skill.title.as_deref() {
-            Some(title) if self.skill.name == "extract" => format!("{title} from {subject}"),
-            title => format!("{} {subject}", title.map_or_else(|| self.skill.action(), String::from)),
-        }
-    }
-
-    /// What to say when the job ends with no change.
-    pub fn nothing_to_do(&self) -> String {
-        let verb = match self.intent {
-            Intent::DocGeneration => "document",
-            Intent::TestGeneration => "test",
-            _ if self.task.instruction.is_some() || !self.task.diagnostics.is_empty() && self.skill.title.is_none() => {
-                "change"
-            }
-            _ => "improve",
-        };
-        format!("Nothing to {verb} in {}", self.scope.label())
-    }
-
-    pub fn leaves_the_process(&self) -> bool {
-        !self.route[0].config.is_built_in()
-    }
-
     pub async fn run(&self, engine: &Engine, host: &dyn Host) -> Result<Finished> {
-        let is_own = self.served.is_none();
-        let host = Recorder::start(host, self.snapshot.root(), &self.title(), &self.skill.name, is_own);
-        let mut result = {
-            let tester = Tester::new(engine, &self.settings, self.is_trusted, &host);
-            self.follow_route(engine, &host, is_own.then_some(&tester)).await
+        let package = package_of(&self.snapshot, &self.scope.file);
+        for job in self.steps().filter(|_| self.served.is_none()) {
+            check_dependencies(&job.skill, self.snapshot.root(), package).await?;
+        }
+        let mut finished = match &self.workflow {
+            Some(workflow) => self.run_workflow(workflow, engine, host).await?,
+            None => self.run_alone(engine, host).await?,
         };
-        if let Ok(Finished { outcome: Outcome::Change(proposal), .. }) = &mut result {
+        if let Outcome::Change(proposal) = &mut finished.outcome {
             proposal.tested_on = Some(self.snapshot.clone());
         }
+        Ok(finished)
+    }
+
+    async fn run_alone(&self, engine: &Engine, host: &dyn Host) -> Result<Finished> {
+        let is_own = self.served.is_none();
+        let host = Recorder::start(host, self.snapshot.root(), &self.title(), &self.skill.name, is_own);
+        let tester = Tester::new(engine, &self.settings, self.is_trusted, &host);
+        let result = self.follow_route(engine, &host, is_own.then_some(&tester)).await;
+        drop(tester);
         host.finish(result)
     }
 

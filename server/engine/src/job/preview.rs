@@ -41,6 +41,12 @@ impl Job {
         for fallback in &self.route[1..] {
             text += &format!("If that is unavailable, it goes to `{}`.\n", fallback.label());
         }
+        for later in self.steps().skip(1) {
+            text += &format!(
+                "A later step sends the same code, as the steps before it leave it, to `{}`.\n",
+                later.route[0].label()
+            );
+        }
         for request in self.requests()? {
             let body = match choice.config.kind {
                 Some(seed_backends::BackendKind::Seed) => format!("{:#}", serde_json::json!(request)),

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use seed_context::{Budget, Selection, estimate_tokens};
 use seed_edit::Files as _;
 use seed_grammars::Language;
-use seed_protocol::{Definition, Error, FilePath, Request, Response, Result};
+use seed_protocol::{Definition, Error, FilePath, NonEmpty, Request, Response, Result};
+use seed_skills::Skill;
 use seed_workspace::{Document, Masked};
 use serde_json::{Value, json};
 
@@ -57,7 +58,11 @@ impl Engine {
         let snapshot =
             self.snapshot(root, context.files.iter().map(document).collect::<HashMap<_, _>>(), &loaded.settings)?;
         let mut scopes = Vec::new();
-        for path in context.file_paths.iter() {
+        // A skill's own prompt is about one target, and its other files only join the scope.
+        let (targets, attached) =
+            context.file_paths.split_at(if request.skill_prompt.is_some() { 1 } else { context.file_paths.len() });
+        let attached: Vec<_> = attached.iter().map(|path| snapshot.locate(path)).collect::<Result<_>>()?;
+        for path in targets {
             let ranges = context
                 .line_ranges
                 .iter()
@@ -78,16 +83,17 @@ impl Engine {
         let mut joined: Option<Finished> = None;
         for (path, selection) in scopes {
             let task = Task {
-                path: path.to_path_buf(),
-                selection,
                 intent: Some(request.intent_type),
-                // A skill that brings its own prompt need not be one of ours.
-                skill: request.skill.clone().filter(|_| request.skill_prompt.is_none()),
+                skill: request.skill.clone(),
                 instruction: request.instruction.clone(),
                 diagnostics: context.diagnostics.clone(),
                 output_format: Some(request.format()),
+                ..Task::new(path.to_path_buf(), selection)
             };
-            let job = Job { served: Some(request.clone()), ..Job::new(task, loaded, snapshot.clone())? };
+            let skill = senders_skill(&request).map_or_else(|| task.skill_in(loaded), Ok)?;
+            let mut job = Job::of_skill(skill, task, None, loaded, snapshot.clone())?;
+            job.served = Some(request.clone());
+            job.attached.extend(attached.iter().cloned());
             let finished = job.run(self, &crate::Unattended).await?;
             match &mut joined {
                 Some(so_far) => so_far.join(finished, &snapshot)?,
@@ -97,6 +103,16 @@ impl Engine {
         let finished = joined.ok_or_else(|| Error::at("/context_scope/file_paths", "name a file."))?;
         Ok(Response { summary: Some(finished.credit()), ..finished.to_response()? })
     }
+}
+
+/// A request that brings its own prompt need not name one of our skills.
+fn senders_skill(request: &Request) -> Option<Arc<Skill>> {
+    request.skill_prompt.as_ref()?;
+    let mut skill = Skill::clone(seed_skills::default_for(request.intent_type));
+    skill.name = request.skill.clone().unwrap_or(skill.name);
+    skill.output_formats = NonEmpty::one(request.format());
+    skill.schema = request.output_schema.clone().unwrap_or(true.into());
+    Some(Arc::new(skill))
 }
 
 /// The folder that the sender's paths are under.
@@ -161,12 +177,13 @@ pub(super) fn with_context_of(served: &Request, mut request: Request, files: &Ma
             theirs.git_diff.as_deref().filter(|diff| budget.take(estimate_tokens(diff))).map(|diff| files.hide(diff));
     }
     Request {
-        skill_prompt: served.skill_prompt.clone(),
+        skill_prompt: served.skill_prompt.clone().or(request.skill_prompt.take()),
+        depends_on: served.depends_on.clone(),
         output_schema: served.output_schema.clone().or(request.output_schema.take()),
         language: served.language.clone().or(request.language.take()),
         feedback: served.feedback.as_deref().map(|feedback| files.hide(feedback)),
         input: served.input.clone(),
-        project: served.project.clone(),
+        project: served.project.clone().or(request.project.take()),
         ..request
     }
 }

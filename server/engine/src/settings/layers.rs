@@ -1,9 +1,10 @@
 //! Puts the layers of settings together. Later ones win.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use seed_protocol::{Error, Result};
-use seed_skills::Skill;
+use seed_skills::{Catalog, Freshness};
 use serde_json::{Map, Value, json};
 
 use super::read::Layer;
@@ -51,6 +52,8 @@ pub struct Loaded {
     /// What the settings would be if the project were trusted, while the user has not decided.
     if_trusted: Option<Settings>,
     meant_provider: Option<(String, String)>,
+    root: Option<PathBuf>,
+    skills: OnceLock<Catalog>,
 }
 
 pub fn user_file() -> Result<PathBuf> {
@@ -145,18 +148,37 @@ impl Sources {
         {
             settings.routes = None;
         }
-        Ok(Loaded { settings, if_trusted, notes, trust, guarded, meant_provider })
+        Ok(Loaded {
+            settings,
+            if_trusted,
+            notes,
+            trust,
+            guarded,
+            meant_provider,
+            root: Some(root.to_owned()),
+            skills: OnceLock::new(),
+        })
     }
 }
 
 impl Loaded {
+    /// They are read when they are first needed.
+    pub fn skills(&self) -> &Catalog {
+        self.skills.get_or_init(|| self.catalog(Freshness::Exact))
+    }
+
+    pub fn catalog(&self, freshness: Freshness) -> Catalog {
+        let read = |root: &PathBuf| crate::skills::catalog(root, self.trust == Trust::Trusted, freshness);
+        self.root.as_ref().map(read).unwrap_or_default()
+    }
+
     /// The backends for a skill. It refuses where the settings may have meant the code to go somewhere else.
-    pub fn route(&self, skill: &Skill) -> Result<Vec<Choice>> {
+    pub fn route(&self, names: &[&str]) -> Result<Vec<Choice>> {
         if let Some((_, note)) = self.meant_provider.as_ref().filter(|(name, _)| name != self.settings.provider()) {
             return Err(Error::usage(format!("Nothing was sent. {note}")));
         }
         let places = |settings: &Settings| {
-            let route = settings.route(skill).ok()?;
+            let route = settings.route(names).ok()?;
             Some(
                 route
                     .into_iter()
@@ -169,6 +191,6 @@ impl Loaded {
                 "{PROJECT_FILE} chooses another backend, so nothing was sent. Run `seed trust` to use it, or `seed trust --deny` to use yours."
             )));
         }
-        self.settings.route(skill)
+        self.settings.route(names)
     }
 }

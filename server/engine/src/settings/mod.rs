@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use self::commands::{McpServer, RunCommands, SandboxSettings};
 pub use self::layers::{Loaded, PROJECT_FILE, Sources, user_file};
 pub use self::presets::{PRESETS, Preset};
-pub use self::read::check_file;
+pub(crate) use self::read::problems_in;
 pub use self::write::save_choice;
 use crate::Choice;
 
@@ -34,7 +34,7 @@ pub struct Settings {
     pub model: Option<String>,
     /// † Backends by name. One with a preset's name adjusts that preset.
     pub backends: Option<BTreeMap<String, Option<BackendConfig>>>,
-    /// † A backend by skill or by intent.
+    /// † A backend by a workflow's step, by skill or by intent.
     pub routes: Option<BTreeMap<String, String>>,
     /// † Backends to try, in order, when one is unavailable.
     pub fallback: Option<Names>,
@@ -46,7 +46,7 @@ pub struct Settings {
     pub max_repairs: Option<u8>,
     /// When an edit lands by itself. The default is `checked`, and an untrusted project can only make it stricter.
     pub mode: Option<Mode>,
-    /// The skills or intents to list in the menu. The default is all.
+    /// The skills, intents or workflows to list in the menu. The default is all.
     pub actions: Option<Names>,
     /// The language of reports and findings. The default is the instruction's, or else English.
     pub language: Option<String>,
@@ -104,7 +104,7 @@ impl TryFrom<f64> for Seconds {
     }
 }
 
-fn listed(names: Option<&Names>) -> &[String] {
+pub(crate) fn listed(names: Option<&Names>) -> &[String] {
     match names {
         Some(Names::List(names)) => names,
         Some(Names::One(name)) => std::slice::from_ref(name),
@@ -125,29 +125,25 @@ impl Settings {
         listed(self.exclude.as_ref())
     }
 
-    pub fn lists(&self, skill: &Skill) -> bool {
-        let is_named =
-            |name: &String| *name == skill.name || skill.intent_types.iter().any(|intent| intent.name() == name);
-        self.actions.is_none() || listed(self.actions.as_ref()).iter().any(is_named)
+    /// Whether the menu has an action that goes by any of these names.
+    pub fn lists(&self, names: &[&str]) -> bool {
+        self.actions.is_none() || listed(self.actions.as_ref()).iter().any(|name| names.contains(&name.as_str()))
     }
 
     /// Whether a skill would go to the built-in engine, which cannot do it.
     pub fn needs_model(&self, skill: &Skill, language: Option<&seed_grammars::Language>) -> bool {
         let is_unable =
             |choice: &Choice| choice.config.is_built_in() && !seed_backends::rules::can_do(&skill.name, language);
-        self.route(skill).is_ok_and(|route| route.iter().all(is_unable))
+        self.route(&skill.names()).is_ok_and(|route| route.iter().all(is_unable))
     }
 
-    /// The backend for a skill, and then its fallbacks.
-    pub fn route(&self, skill: &Skill) -> Result<Vec<Choice>> {
-        if skill.name == "extract" && self.routes.as_ref().is_none_or(|routes| !routes.contains_key("extract")) {
+    /// The backend for the first of these names that has one, and then its fallbacks.
+    pub fn route(&self, names: &[&str]) -> Result<Vec<Choice>> {
+        let own = |name: &&str| self.routes.as_ref()?.get(*name).map(String::as_str);
+        if names.contains(&"extract") && own(&"extract").is_none() {
             return Ok(vec![self.choose(BUILT_IN_ENGINE)?]);
         }
-        let routed = self
-            .routes
-            .as_ref()
-            .and_then(|routes| routes.get(&skill.name).or_else(|| routes.get(skill.intent_types.first().name())));
-        let first = routed.map_or(self.provider(), String::as_str);
+        let first = names.iter().find_map(own).unwrap_or(self.provider());
         let fallbacks = listed(self.fallback.as_ref()).iter().map(String::as_str).filter(|name| *name != first);
         std::iter::once(first).chain(fallbacks).map(|name| self.choose(name)).collect()
     }
@@ -160,7 +156,7 @@ impl Settings {
         if own.is_none() && preset.is_none() {
             let mut known: Vec<&str> = self.backends.iter().flatten().map(|(name, _)| name.as_str()).collect();
             known.extend(PRESETS.iter().map(|preset| preset.name));
-            let advice = read::nearest(name, known.iter().copied())
+            let advice = seed_skills::nearest(name, known.iter().copied())
                 .map_or_else(|| format!("Use one of {}.", known.join(", ")), |near| format!("Did you mean `{near}`?"));
             return Err(Error::usage(format!("There is no backend `{name}`. {advice}")));
         }

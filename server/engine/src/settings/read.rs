@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use seed_protocol::{Error, Result, limits};
+use seed_protocol::{Error, Result};
+use seed_skills::{Problem, line_of_key, nearest, read_text};
 use serde_json::{Map, Value, json};
 
 use super::{BackendConfig, McpServer, SandboxSettings, Settings};
@@ -11,60 +12,33 @@ use super::{BackendConfig, McpServer, SandboxSettings, Settings};
 pub(super) struct Layer {
     pub(super) values: Map<String, Value>,
     pub(super) notes: Vec<String>,
-    /// The value of a key that was probably meant to be `model_provider`.
+    /// Each key that is no setting, with a sentence about it.
+    unknown: Vec<(String, String)>,
+    /// The value of a key that was probably meant to be `model_provider`, and the note about it.
     pub(super) meant_provider: Option<(String, String)>,
 }
 
-pub(super) fn nearest<'k>(word: &str, known: impl Iterator<Item = &'k str>) -> Option<&'k str> {
-    let word = word.to_lowercase();
-    let likeness = |name: &str| {
-        strsim::normalized_damerau_levenshtein(&word, name)
-            + if word.len() > 3 && name.contains(&word) { 0.3 } else { 0.0 }
-    };
-    known
-        .map(|name| (likeness(name), name))
-        .filter(|(score, _)| *score >= 0.6)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, name)| name)
-}
-
-/// The warnings for a settings file, or the error that makes it unusable.
-pub fn check_file(path: &Path) -> Result<Vec<String>> {
-    let missing = || Error::usage(format!("{} does not exist. Check the path.", path.display()));
-    Ok(Layer::of_file(path)?.ok_or_else(missing)?.notes)
+pub(crate) fn problems_in(path: &Path, text: &str) -> Vec<Problem> {
+    let located = |(key, sentence): (String, String)| Problem::new(path, line_of_key(text, &key), sentence);
+    Layer::of_text(path, text)
+        .map_or_else(|problem| vec![problem], |layer| layer.unknown.into_iter().map(located).collect())
 }
 
 impl Layer {
     pub(super) fn of_file(path: &Path) -> Result<Option<Self>> {
-        let place = path.display();
-        let unreadable = |error: std::io::Error| {
-            Error::usage(format!("{place} cannot be read: {error}. It must be a UTF-8 text file."))
-        };
-        let metadata = match path.metadata() {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
-            other => other.map_err(unreadable)?,
-        };
-        if !metadata.is_file() {
-            return Err(Error::usage(format!("{place} is not a plain file. Put the settings in one.")));
+        if path.try_exists().is_ok_and(|exists| !exists) {
+            return Ok(None);
         }
-        let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
-        limits::SETTINGS_FILE.check(&place, size).map_err(|error| Error::usage(error.message))?;
-        let text = std::fs::read_to_string(path).map_err(unreadable)?;
-        // A snippet would show the lines nearby, and someone may have pasted a key there.
-        let invalid =
-            |error: serde_saphyr::Error| Error::usage(format!("{place}: {}. Mend that line.", error.without_snippet()));
-        let typed: Option<Settings> = serde_saphyr::from_str(&text).map_err(invalid)?;
-        let raw: Option<Value> = serde_saphyr::from_str(&text).map_err(invalid)?;
-        let line_of = |key: &str| {
-            let is_key = |line: &str| {
-                seed_edit::words::positions(line, key).any(|at| {
-                    line[at + key.len()..].trim_start_matches(['"', '\'', ' ']).starts_with(':')
-                        && !line[..at].contains('#')
-                })
-            };
-            format!("{place}:{}", text.lines().position(is_key).unwrap_or(0) + 1)
-        };
-        Ok(Some(Self::new(&typed.unwrap_or_default(), &raw.unwrap_or_default(), &line_of)))
+        let layer = read_text(path).and_then(|text| Self::of_text(path, &text));
+        layer.map(Some).map_err(|problem| Problem::as_error(&[problem]))
+    }
+
+    fn of_text(path: &Path, text: &str) -> Result<Self, Problem> {
+        let invalid = |error| Problem::of_yaml(path, &error);
+        let typed: Option<Settings> = serde_saphyr::from_str(text).map_err(invalid)?;
+        let raw: Option<Value> = serde_saphyr::from_str(text).map_err(invalid)?;
+        let place_of = |key: &str| format!("{}:{}", path.display(), line_of_key(text, key));
+        Ok(Self::new(&typed.unwrap_or_default(), &raw.unwrap_or_default(), &place_of))
     }
 
     /// `place` says in messages where the value came from.
@@ -95,7 +69,9 @@ impl Layer {
             {
                 let near = nearest(key, known.iter().copied());
                 let advice = near.map_or("Remove it.".into(), |near| format!("Did you mean `{near}`?"));
-                let note = format!("{}: there is no setting `{key}`. {advice}", place_of(key));
+                let sentence = format!("There is no setting `{key}`. {advice}");
+                let note = format!("{}: {sentence}", place_of(key));
+                layer.unknown.push((key.clone(), sentence));
                 if let Some((name, "model_provider")) = value.as_str().zip(near) {
                     layer.meant_provider = Some((name.to_owned(), note.clone()));
                 }

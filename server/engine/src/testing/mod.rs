@@ -19,6 +19,7 @@ use tokio::sync::Semaphore;
 
 use self::check::Check;
 pub use self::check::test_command_for;
+pub(crate) use self::check::virtual_environment;
 use self::results::Results;
 pub use self::sandbox::Sandbox;
 use self::shadow::{Run, Shadow};

@@ -162,7 +162,7 @@ fn step_of(event: &Event<'_>) -> Option<Value> {
         Event::Repairing { reason } => json!({"step": "repair", "text": reason}),
         Event::Splitting { parts } => json!({"step": "split", "parts": parts}),
         Event::FallingBack { reason } => json!({"step": "fallback", "text": reason}),
-        Event::Backend(_) | Event::Testing { .. } => return None,
+        Event::Backend(_) | Event::Testing { .. } | Event::InStep { .. } => return None,
     })
 }
 

@@ -46,7 +46,7 @@ impl Findings {
             .filter(|(range, _)| range.start <= within.end && within.start < range.end);
         touching.filter_map(|(range, finding)| {
             let severity = [Severity::High, Severity::Medium, Severity::Low].iter().position(|known| *known == finding.severity)? + 1;
-            serde_json::from_value(json!({"range": super::marked(rope, range), "severity": severity, "source": "seed", "code": finding.rule, "message": message(finding)})).ok()
+            serde_json::from_value(json!({"range": position::marked(rope, range), "severity": severity, "source": "seed", "code": finding.rule, "message": message(finding)})).ok()
         })
     }
 }

@@ -175,21 +175,10 @@ impl Jobs {
                 _ => return None,
             };
             let (_, range) = entry.places.first().filter(|(other, _)| other == path)?;
-            serde_json::from_value(json!({"range": marked(rope, range), "severity": severity, "source": "seed", "code": MARK_CODE, "message": message, "data": {"id": entry.id}})).ok()
+            serde_json::from_value(json!({"range": position::marked(rope, range), "severity": severity, "source": "seed", "code": MARK_CODE, "message": message, "data": {"id": entry.id}})).ok()
         };
         self.entries.iter().filter_map(mark).chain(self.findings.diagnostics(path, rope, &(0..usize::MAX))).collect()
     }
-}
-
-/// Without the white space at its ends, so that the mark does not reach into the next line.
-fn marked(rope: &Rope, range: &Range<usize>) -> tower_lsp_server::gen_lsp_types::Range {
-    let char_at = |offset: usize| rope.byte_to_char(offset.min(rope.len_bytes()));
-    let text = rope.slice(char_at(range.start)..char_at(range.end));
-    let leading = text.chars().take_while(|c| c.is_whitespace()).map(char::len_utf8).sum::<usize>();
-    let trailing =
-        text.chars_at(text.len_chars()).reversed().take_while(|c| c.is_whitespace()).map(char::len_utf8).sum::<usize>();
-    let start = range.start + leading;
-    position::range(rope, &(start..(range.start + text.len_bytes() - trailing).max(start)))
 }
 
 impl Session {

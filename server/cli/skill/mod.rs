@@ -1,0 +1,124 @@
+//! `seed skill`.
+
+mod install;
+mod list;
+mod new;
+mod test;
+
+use std::path::{Path, PathBuf};
+
+use seed_engine::skills::{home_of, set_enabled};
+use seed_protocol::{Error, Result};
+use seed_skills::Origin;
+use serde_json::Value;
+
+use crate::{Project, Success, terminal};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Make a working package to start from
+    New(new::Arguments),
+    /// List the skills with how they have done in the last 30 days, and the workflows
+    List(list::Arguments),
+    /// Find skills by words, or by a regular expression
+    Search(list::Search),
+    /// Check a package from a folder or a git URL, and copy it
+    Install(install::Arguments),
+    /// Delete a package
+    Remove { name: String },
+    /// Offer a disabled skill again
+    Enable { name: String },
+    /// Stop offering a skill, in every project
+    Disable { name: String },
+    /// Run a package's test cases
+    Test(test::Arguments),
+}
+
+/// Where a package goes.
+#[derive(clap::Args)]
+struct Destination {
+    /// Put it with your own settings, for every project
+    #[arg(long, alias = "global")]
+    user: bool,
+}
+
+impl Command {
+    pub(crate) fn flags(&self) -> Value {
+        if let Self::Test(arguments) = self { arguments.model.settings() } else { Value::Null }
+    }
+}
+
+pub(crate) fn execute(project: &Project, command: &Command) -> Result<Success> {
+    match command {
+        Command::New(arguments) => new::execute(project, arguments)?,
+        Command::List(arguments) => list::list(project, arguments)?,
+        Command::Search(arguments) => list::search(project, arguments)?,
+        Command::Install(arguments) => install::execute(project, arguments)?,
+        Command::Remove { name } => remove(project, name)?,
+        Command::Enable { name } | Command::Disable { name } => {
+            let is_enabled = matches!(command, Command::Enable { .. });
+            project.loaded.skills().get(name)?;
+            set_enabled(name, is_enabled)?;
+            terminal::note(&format!("`{name}` is {}.", if is_enabled { "enabled" } else { "disabled" }));
+        }
+        Command::Test(arguments) => return crate::until_stopped(test::execute(project, arguments)),
+    }
+    Ok(true)
+}
+
+fn unwritable(folder: &Path, error: &std::io::Error) -> Error {
+    Error::refused(format!("{} cannot be changed: {error}. Check that folder.", folder.display()))
+}
+
+/// The folder of the packages. A cloned project's link must not lead a write or a deletion elsewhere.
+fn shelf(project: &Project, origin: Origin) -> Result<PathBuf> {
+    let folder = home_of(origin, &project.root)?.join("skills");
+    if origin == Origin::Project && !seed_workspace::resolve_links(&folder).starts_with(&project.root) {
+        return Err(Error::refused(format!(
+            "{} leads outside the project. Put a real folder there.",
+            folder.display()
+        )));
+    }
+    Ok(folder)
+}
+
+impl Destination {
+    /// `fill` writes the package into a hidden folder, which then takes its place whole.
+    fn place(
+        &self,
+        project: &Project,
+        name: &str,
+        replaces: bool,
+        fill: impl Fn(&Path) -> Result<()>,
+    ) -> Result<PathBuf> {
+        let shelf = shelf(project, if self.user { Origin::User } else { Origin::Project })?;
+        let (folder, failed) = (shelf.join(name), |error| unwritable(&shelf, &error));
+        if folder.exists() && !replaces {
+            return Err(Error::refused(format!("{} exists. Run `seed skill remove {name}` first.", folder.display())));
+        }
+        std::fs::create_dir_all(&shelf).map_err(failed)?;
+        let staging = tempfile::tempdir_in(&shelf).map_err(failed)?;
+        let (new, old) = (staging.path().join("new"), staging.path().join("old"));
+        fill(&new)?;
+        if folder.exists() {
+            std::fs::rename(&folder, old).map_err(failed)?;
+        }
+        std::fs::rename(new, &folder).map_err(failed).map(|()| folder)
+    }
+}
+
+/// A broken package has no name but its folder's.
+fn remove(project: &Project, name: &str) -> Result<()> {
+    let skill = project.loaded.skills().get(name);
+    let named = skill.iter().filter(|skill| skill.origin != Origin::BuiltIn).map(|skill| skill.folder.clone());
+    let shelves = [shelf(project, Origin::Project)?, shelf(project, Origin::User)?];
+    let by_folder =
+        shelves.iter().map(|shelf| shelf.join(name)).filter(|folder| folder.file_name() == Some(name.as_ref()));
+    let Some(folder) = named.chain(by_folder).find(|folder| folder.join(seed_skills::MANIFEST).exists()) else {
+        skill?;
+        return Err(Error::refused(format!("`{name}` is built in. Run `seed skill disable {name}`.")));
+    };
+    std::fs::remove_dir_all(&folder).map_err(|error| unwritable(&folder, &error))?;
+    terminal::note(&format!("Removed {}.", folder.display()));
+    set_enabled(name, true)
+}

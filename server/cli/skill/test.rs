@@ -1,0 +1,123 @@
+use std::path::Path;
+
+use seed_edit::words::counted;
+use seed_protocol::{Answer, Error, ErrorCode, File, OutputFormat, Request, Result};
+use seed_skills::{Case, MANIFEST, Origin, Package, Problem, Skill, read_text};
+
+use crate::host::TerminalHost;
+use crate::{Project, Success, terminal};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Skills' names or folders. The default is all of the project's and your own
+    #[arg(value_name = "SKILL")]
+    skills: Vec<String>,
+    /// Also ask the model. Without it, only the shapes are checked
+    #[arg(long)]
+    live: bool,
+    /// With several cases, the percentage on which the model must agree
+    #[arg(long, value_name = "PERCENT", default_value = "92", value_parser = share)]
+    threshold: f64,
+    #[command(flatten)]
+    pub(crate) model: crate::ModelFlags,
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse::<f64>().ok().filter(|number| (0.0..=100.0).contains(number));
+    let is_share = |number: f64| number <= 1.0 && text.contains('.') && !text.ends_with('%');
+    number.map(|number| if is_share(number) { number } else { number / 100.0 }).ok_or("give a percentage, such as 92")
+}
+
+pub(super) async fn execute(project: &Project, arguments: &Arguments) -> Result<Success> {
+    let catalog = project.loaded.skills();
+    let notes = if arguments.skills.is_empty() { catalog.notes() } else { Vec::new() };
+    notes.iter().for_each(|note| terminal::error(note));
+    let own = catalog
+        .added()
+        .chain(catalog.standard())
+        .filter(|skill| skill.origin != Origin::BuiltIn && arguments.skills.is_empty());
+    let mut folders: Vec<_> = own.map(|skill| skill.folder.clone()).collect();
+    for name in &arguments.skills {
+        let is_folder = Path::new(name).join(MANIFEST).exists();
+        folders.push(if is_folder {
+            name.into()
+        } else {
+            catalog.get(name).map_err(|error| Error::refused(error.message))?.folder.clone()
+        });
+    }
+    if folders.is_empty() && notes.is_empty() || folders.iter().any(|folder| folder.as_os_str().is_empty()) {
+        return Err(Error::usage("There is no skill of your own to test. Make one with `seed skill new`."));
+    }
+    let mut all_pass = notes.is_empty();
+    for folder in folders {
+        match test(project, &Package::at(&folder), arguments).await {
+            Ok(verdict) => terminal::print(&format!("{verdict}\n"))?,
+            Err(error) => {
+                terminal::error(&error.message);
+                all_pass = false;
+            }
+        }
+    }
+    Ok(all_pass)
+}
+
+async fn test(project: &Project, package: &Package, arguments: &Arguments) -> Result<String> {
+    let skill = package.load(Origin::User).map_err(|problems| Problem::as_error(&problems))?;
+    let checked = package.cases().into_iter().map(|case| case.and_then(|case| case.check(&skill).map(|()| case)));
+    let cases: Vec<_> = checked.collect::<Result<_, _>>().map_err(|problem| Problem::as_error(&[problem]))?;
+    let (name, count) = (&skill.name, cases.len());
+    if !arguments.live {
+        return Ok(format!("{name}: {} passed, for shape only. Add --live to ask the model.", counted(count, "case")));
+    }
+    let (host, mut agreed) = (TerminalHost::new(count, name), 0_u32);
+    for case in &cases {
+        let answer = project.engine.answer(&request_for(case, &skill, project)?, &project.loaded, &project.root).await;
+        let problem = match answer.and_then(|json| Answer::from_json(&json)) {
+            Ok(Answer::Success(response)) if case.agrees_with(&response) => None,
+            Ok(other) => Some(format!("The model gave {}", serde_json::json!(other))),
+            Err(error) if count == 1 || error.error_code != ErrorCode::ValidationFailed => return Err(error),
+            Err(error) => Some(error.message),
+        };
+        agreed += u32::from(problem.is_none());
+        host.bar.suspend(|| {
+            problem
+                .iter()
+                .for_each(|problem| terminal::warn(&format!("{} differs. {problem}", case.input_path.display())))
+        });
+        host.bar.inc(1);
+    }
+    let rate = f64::from(agreed) / count as f64;
+    let tally = format!("{name}: {agreed} of {count} agree ({:.0}%)", rate * 100.0);
+    match count {
+        1 => Ok(format!("{name}: the model's answer is valid. Add more cases to score it.")),
+        _ if rate >= arguments.threshold => Ok(format!("{tally}.")),
+        _ => Err(Error::refused(format!(
+            "{tally}, under {:.0}%. Improve prompt.md, or try another model.",
+            arguments.threshold * 100.0
+        ))),
+    }
+}
+
+/// The case with the skill's prompt and the text of its files, so that it runs in a folder that exists only in memory.
+fn request_for(case: &Case, skill: &Skill, project: &Project) -> Result<Request> {
+    let (mut request, format) = (case.request.clone(), case.expected.output.format());
+    let context = &mut request.context_scope;
+    for path in context.file_paths.to_vec().into_iter().filter(|path| case.request.context_scope.file(path).is_none()) {
+        let beside = seed_workspace::resolve_links(&case.input_path.with_file_name("").join(&*path));
+        let own =
+            beside.starts_with(seed_workspace::resolve_links(&skill.folder)).then(|| read_text(&beside).ok()).flatten();
+        let text =
+            own.map(Into::into).or(project.snapshot()?.get(&project.root.join(&*path)).map(|file| file.text.clone()));
+        let missing = || {
+            Error::refused(format!(
+                "{} names {path}, which is not there. Put it beside the case.",
+                case.input_path.display()
+            ))
+        };
+        let text = text.ok_or_else(missing)?;
+        context.files.push(File::new(path, None, text));
+    }
+    let output_schema = (format == OutputFormat::JsonSchema).then(|| skill.schema.clone());
+    let (skill, skill_prompt) = (Some(skill.name.clone()), Some(skill.prompt.source.clone()));
+    Ok(Request { skill, skill_prompt, output_schema, output_format: Some(format), ..request })
+}

@@ -1,0 +1,146 @@
+//! From what the user asked for to a job. All that can be refused without asking a backend is refused here.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use seed_context::{Scope, Selection};
+use seed_edit::Files as _;
+use seed_protocol::{Diagnostic, Error, Intent, OutputFormat, Result};
+use seed_skills::Skill;
+use seed_workspace::Snapshot;
+
+use super::Job;
+use crate::settings::trust::Trust;
+use crate::settings::{BUILT_IN_ENGINE, Loaded};
+
+/// What the user asked for.
+#[derive(Debug, Clone)]
+pub struct Task {
+    pub path: PathBuf,
+    pub selection: Selection,
+    pub intent: Option<Intent>,
+    pub skill: Option<String>,
+    pub workflow: Option<String>,
+    pub instruction: Option<String>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub output_format: Option<OutputFormat>,
+}
+
+impl Task {
+    /// A refactor.
+    pub fn new(path: PathBuf, selection: Selection) -> Self {
+        Self {
+            path,
+            selection,
+            intent: None,
+            skill: None,
+            workflow: None,
+            instruction: None,
+            diagnostics: Vec::new(),
+            output_format: None,
+        }
+    }
+
+    pub(super) fn skill_in(&self, loaded: &Loaded) -> Result<Arc<Skill>> {
+        // An instruction asks for one change, and not for a general clean-up.
+        let is_edit = self.instruction.is_some() && self.intent.is_none_or(|intent| intent == Intent::CodeRefactor);
+        loaded.skills().find(self.skill.as_deref().or(is_edit.then_some("edit")), self.intent).cloned()
+    }
+}
+
+impl Job {
+    pub fn new(task: Task, loaded: &Loaded, snapshot: Arc<Snapshot>) -> Result<Self> {
+        match &task.workflow {
+            Some(name) => Self::of_workflow(loaded.skills().workflow(name)?, task, loaded, &snapshot),
+            None => Self::of_skill(task.skill_in(loaded)?, task, None, loaded, snapshot),
+        }
+    }
+
+    /// `step` is its id in a workflow.
+    pub(super) fn of_skill(
+        skill: Arc<Skill>,
+        task: Task,
+        step: Option<&str>,
+        loaded: &Loaded,
+        snapshot: Arc<Snapshot>,
+    ) -> Result<Self> {
+        let (name, intent) = (&skill.name, task.intent.unwrap_or(*skill.intent_types.first()));
+        if let Some(format) = task.output_format.filter(|format| !skill.can_give(*format)) {
+            return Err(Error::usage(format!(
+                "`{name}` cannot give `{format}`. Ask for `{}`.",
+                skill.output_formats.first()
+            )));
+        } else if skill.needs_lines() && task.selection == Selection::WholeFile {
+            return Err(Error::usage(format!(
+                "The skill `{name}` requires `line_ranges`. Select some lines, or add --lines or --function."
+            )));
+        }
+        let path = snapshot.locate(&task.path)?;
+        let missing = || Error::usage(format!("{} does not exist. Check the path.", snapshot.name(&path)));
+        let file = snapshot.read(&path)?.ok_or_else(missing)?;
+        let scope = Scope::find(&file, &task.selection, intent)?;
+        let mut attached = Vec::new();
+        for required in skill.required_files() {
+            let missing =
+                || Error::refused(format!("The skill `{name}` needs {required}, which does not exist. Add it."));
+            let file = snapshot.read(&snapshot.locate(required)?)?.ok_or_else(missing)?;
+            attached.extend(Some(file.path.clone()).filter(|other| *other != path && !attached.contains(other)));
+        }
+        let route = match loaded.skills().is_disabled(&skill) {
+            false => loaded.route(&step.into_iter().chain([name, intent.name()]).collect::<Vec<_>>())?,
+            true if seed_backends::rules::can_do(name, file.language) => vec![loaded.settings.choose(BUILT_IN_ENGINE)?],
+            true => {
+                return Err(Error::refused(format!(
+                    "The skill `{name}` is disabled, and the built-in engine cannot take over. Run `seed skill enable {name}`."
+                )));
+            }
+        };
+        let (settings, is_trusted) = (Arc::new(loaded.settings.clone()), loaded.trust == Trust::Trusted);
+        Ok(Self {
+            task,
+            scope,
+            skill,
+            intent,
+            route,
+            settings,
+            snapshot,
+            is_trusted,
+            attached,
+            served: None,
+            workflow: None,
+            input: None,
+        })
+    }
+
+    /// Such as "Refactor `total`".
+    pub fn title(&self) -> String {
+        self.title_for(&self.scope.label())
+    }
+
+    pub fn title_for(&self, subject: &str) -> String {
+        if let Some(workflow) = &self.workflow {
+            return format!("{} {subject}", workflow.title);
+        }
+        match self.skill.title.as_deref() {
+            Some(title) if self.skill.name == "extract" => format!("{title} from {subject}"),
+            title => format!("{} {subject}", title.map_or_else(|| self.skill.action(), String::from)),
+        }
+    }
+
+    /// What to say when the job ends with no change.
+    pub fn nothing_to_do(&self) -> String {
+        let verb = match self.intent {
+            Intent::DocGeneration => "document",
+            Intent::TestGeneration => "test",
+            _ if self.task.instruction.is_some() || !self.task.diagnostics.is_empty() && self.skill.title.is_none() => {
+                "change"
+            }
+            _ => "improve",
+        };
+        format!("Nothing to {verb} in {}", self.scope.label())
+    }
+
+    pub fn leaves_the_process(&self) -> bool {
+        self.steps().any(|job| !job.route[0].config.is_built_in())
+    }
+}

@@ -1,0 +1,217 @@
+//! Runs a workflow's steps, each on the files as those before it left them, and joins their edits into one proposal.
+
+use std::sync::Arc;
+
+use futures_util::future::{BoxFuture, try_join_all};
+use seed_context::{Scope, Selection};
+use seed_edit::{Files as _, text_edits};
+use seed_protocol::{Error, Intent, Result};
+use seed_skills::{Problem, Step, Workflow};
+use seed_workspace::Snapshot;
+
+use super::{Job, Task};
+use crate::settings::Loaded;
+use crate::{Consent, Engine, Event, Finished, Host, Outcome, Proposal, Question, Verdict};
+
+const REVIEW: &str = "review";
+
+pub(super) struct Plan {
+    pub(super) title: String,
+    /// The steps of one wave run side by side.
+    waves: Vec<Vec<(Step, Job)>>,
+}
+
+/// It keeps a step's draft from the host, since no part of a workflow may land alone.
+struct StepHost<'a> {
+    step: &'a str,
+    host: &'a dyn Host,
+}
+
+impl Host for StepHost<'_> {
+    fn event(&self, event: &Event<'_>) {
+        self.host.event(&Event::InStep { step: self.step, event });
+    }
+
+    fn approve<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Consent> {
+        self.host.approve(question)
+    }
+}
+
+impl Job {
+    pub(super) fn of_workflow(
+        workflow: &Workflow,
+        task: Task,
+        loaded: &Loaded,
+        snapshot: &Arc<Snapshot>,
+    ) -> Result<Self> {
+        let waves = workflow.plan(loaded.skills()).map_err(|problem| Problem::as_error(&[problem]))?;
+        let job = |(step, skill): (Step, &Arc<seed_skills::Skill>)| {
+            // The user's words are about the work that starts from their code.
+            let users = task.instruction.iter().filter(|_| step.depends_on.is_none() || skill.name == REVIEW);
+            let task = Task {
+                intent: step.intent_type,
+                skill: step.skill.clone(),
+                workflow: None,
+                instruction: step
+                    .instruction
+                    .iter()
+                    .chain(users)
+                    .cloned()
+                    .reduce(|first, second| format!("{first}\n{second}")),
+                output_format: step.output_format,
+                ..task.clone()
+            };
+            let job = Self::of_skill(task.skill_in(loaded)?, task, Some(&step.id), loaded, snapshot.clone())?;
+            Ok((step, job))
+        };
+        let waves: Vec<Vec<_>> =
+            waves.into_iter().map(|wave| wave.into_iter().map(job).collect()).collect::<Result<_>>()?;
+        let first = waves[0][0].1.clone();
+        Ok(Self { task, workflow: Some(Arc::new(Plan { title: workflow.title(), waves })), ..first })
+    }
+
+    /// A workflow's jobs, or else this one alone.
+    pub(super) fn steps(&self) -> impl Iterator<Item = &Self> {
+        let planned = self.workflow.iter().flat_map(|plan| plan.waves.iter().flatten()).map(|(_, job)| job);
+        planned.chain(self.workflow.is_none().then_some(self))
+    }
+
+    pub(super) async fn run_workflow(&self, plan: &Plan, engine: &Engine, host: &dyn Host) -> Result<Finished> {
+        let mut ended: Vec<(&Step, &Job, Finished)> = Vec::new();
+        let mut joined =
+            Finished { outcome: Outcome::Change(Proposal::default()), maker: String::new(), summary: None };
+        let mut verdicts = Vec::new();
+        for wave in &plan.waves {
+            let snapshot =
+                Arc::new(self.snapshot.with_change(&joined.proposal().map(|it| it.change.clone()).unwrap_or_default()));
+            let runs = wave.iter().map(|(step, job)| {
+                let input = ended.iter().find(|(earlier, ..)| Some(&earlier.id) == step.depends_on.as_ref());
+                job.run_step(
+                    step,
+                    input.map(|(earlier, _, finished)| (earlier.id.clone(), finished.clone())),
+                    &snapshot,
+                    engine,
+                    host,
+                )
+            });
+            let outcomes = try_join_all(runs.collect::<Vec<_>>()).await?;
+            let mut has_risky_edit = false;
+            for ((step, job), finished) in wave.iter().zip(outcomes) {
+                joined.maker = if joined.maker.is_empty() { finished.maker.clone() } else { joined.maker };
+                if let Some(proposal) = finished.proposal() {
+                    let is_edit = !proposal.change.is_empty();
+                    verdicts.extend((is_edit && job.intent != Intent::DocGeneration).then(|| proposal.verdict.clone()));
+                    if is_edit && proposal.is_risky && std::mem::replace(&mut has_risky_edit, true) {
+                        verdicts.push(Verdict::Untested(Some("its steps were tested apart".into())));
+                    }
+                    joined.join(finished.clone(), &self.snapshot)?;
+                }
+                ended.push((step, job, finished));
+            }
+        }
+        if let Outcome::Change(proposal) = &mut joined.outcome {
+            proposal.verdict = verdicts.into_iter().reduce(Verdict::and).unwrap_or_default();
+        }
+        Ok(with_answers(joined, &ended))
+    }
+
+    async fn run_step(
+        &self,
+        step: &Step,
+        input: Option<(String, Finished)>,
+        snapshot: &Arc<Snapshot>,
+        engine: &Engine,
+        host: &dyn Host,
+    ) -> Result<Finished> {
+        if let Some((_, nothing)) =
+            input.as_ref().filter(|(_, earlier)| earlier.is_nothing() && self.skill.name == REVIEW)
+        {
+            return Ok(nothing.clone());
+        }
+        let run = async {
+            let job = Self {
+                scope: self.scope_in(snapshot)?,
+                snapshot: snapshot.clone(),
+                input: input.map(Arc::new),
+                ..self.clone()
+            };
+            let finished = job.run_alone(engine, &StepHost { step: &step.id, host }).await?;
+            match finished.proposal().map(|proposal| &proposal.verdict) {
+                Some(Verdict::Failed { summary, .. }) => {
+                    Err(Error::refused(format!("{summary}. `seed log` has the output.")))
+                }
+                _ => Ok(finished),
+            }
+        };
+        run.await.map_err(|error| {
+            error.reword(|cause| format!("The step `{}` failed, so nothing was changed. {cause}", step.id))
+        })
+    }
+
+    /// The scope after earlier steps: by its name if it still has that, and else by where its lines went.
+    fn scope_in(&self, snapshot: &Snapshot) -> Result<Scope> {
+        let old = &self.scope;
+        let gone = || Error::refused(format!("An earlier step removed {}. Put that step last.", old.file.name));
+        let file = snapshot.read(&old.file.path)?.ok_or_else(gone)?;
+        if file.text == old.file.text {
+            return Ok(old.clone());
+        }
+        let edits = text_edits(&old.file.text, &file.text);
+        let moved = |offset: usize, is_before: &dyn Fn(&std::ops::Range<usize>) -> bool| {
+            let before = edits.iter().filter(|edit| is_before(&edit.range));
+            before.fold(offset, |offset, edit| (offset + edit.text.len()).saturating_sub(edit.range.len()))
+        };
+        let (start, end) = (old.range.start, old.range.end);
+        let place = moved(start, &|edit| edit.end <= start && edit.start < start)..moved(end, &|edit| edit.start < end);
+        let find = |selection| Scope::find(&file, &selection, self.intent);
+        let by_name = old.definition().and_then(|(path, _)| find(Selection::Function(path.join("."))).ok());
+        let is_whole = self.task.selection == Selection::WholeFile;
+        by_name.map_or_else(|| find(if is_whole { Selection::WholeFile } else { Selection::Bytes(place) }), Ok)
+    }
+}
+
+/// Adds what the steps that edit nothing have to say. Where no step edits, that is the result.
+fn with_answers(mut joined: Finished, ended: &[(&Step, &Job, Finished)]) -> Finished {
+    let is_last = |step: &Step| ended.iter().all(|(other, ..)| other.depends_on.as_ref() != Some(&step.id));
+    let answers: Vec<_> = ended.iter().filter(|(.., finished)| finished.proposal().is_none()).collect();
+    match &mut joined.outcome {
+        Outcome::Change(proposal) if !proposal.change.is_empty() => {
+            for (step, job, finished) in answers {
+                match &finished.outcome {
+                    Outcome::Data(review) if job.skill.name == REVIEW => {
+                        let reason =
+                            review.data["reason"].as_str().unwrap_or("it gave no reason").trim_end_matches('.');
+                        match review.data["approved"] == true {
+                            true => {
+                                proposal.notes.push(format!("The reviewer, {}, approves: {reason}.", finished.maker))
+                            }
+                            false => proposal.warnings.push(format!("the reviewer objects: {reason}")),
+                        }
+                    }
+                    _ => proposal.notes.push(format!("The step `{}` says:\n{}", step.id, as_markdown(finished))),
+                }
+            }
+            joined
+        }
+        _ => match answers.iter().filter(|(step, ..)| is_last(step)).collect::<Vec<_>>()[..] {
+            [] => joined,
+            [(.., only)] => only.clone(),
+            ref several => {
+                let sections = several
+                    .iter()
+                    .map(|(step, _, finished)| format!("## {}\n\n{}\n\n", step.id, as_markdown(finished)));
+                Finished { outcome: Outcome::Report(sections.collect()), ..joined }
+            }
+        },
+    }
+}
+
+fn as_markdown(finished: &Finished) -> String {
+    match &finished.outcome {
+        Outcome::Report(text) => text.trim().to_owned(),
+        Outcome::Findings(audit) => audit.to_markdown(&|path| path.display().to_string()),
+        Outcome::Data(output) => format!("````json\n{:#}\n````", output.data),
+        Outcome::Commands { commands, .. } => format!("````sh\n{}\n````", commands.join("\n")),
+        Outcome::Change(proposal) => proposal.change.git_diff(),
+    }
+}

@@ -1,0 +1,107 @@
+//! What a request says about the project: its profile, its rules, and the notes that apply.
+
+mod frameworks;
+mod profile;
+mod scan;
+
+use std::path::Path;
+
+use seed_context::estimate_tokens;
+use seed_skills::search::tokens;
+use seed_workspace::{Masked, Snapshot};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use walkdir::WalkDir;
+
+pub use self::profile::Profile;
+use crate::settings::{Names, listed};
+
+const RULES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+/// These count only beside an `agent.yaml`.
+const GITAGENT_RULES: [&str; 2] = ["SOUL.md", "RULES.md"];
+/// What a prompt spends on introducing one note.
+const HEADING_TOKENS: usize = 40;
+const MAX_NOTES: usize = 12;
+
+/// The request's `project`, in at most `tokens`. `words` are what a note's triggers must match.
+pub(crate) fn briefing(files: &Masked, target: &Path, words: &str, tokens: usize) -> Option<Value> {
+    let snapshot = files.snapshot();
+    let notes = priority(snapshot).into_iter().chain(rules(snapshot, target)).chain(triggered(snapshot, words));
+    let mut texts: Vec<(String, String)> =
+        profile::summary(snapshot).map(|text| (String::new(), text)).into_iter().collect();
+    for (path, text) in notes.take(MAX_NOTES) {
+        let text = files.hide(text.trim());
+        texts.extend((!text.is_empty() && texts.iter().all(|(_, other)| *other != text)).then_some((path, text)));
+    }
+    // The shortest go first, so that one long file cannot crowd out the others.
+    let mut order: Vec<usize> = (0..texts.len()).collect();
+    order.sort_by_key(|&index| texts[index].1.len());
+    let mut left = tokens;
+    for (rank, &index) in order.iter().enumerate() {
+        let (path, text) = &mut texts[index];
+        let heading = HEADING_TOKENS + estimate_tokens(path);
+        cut(text, (left / (order.len() - rank)).saturating_sub(heading));
+        left -= if text.is_empty() { 0 } else { heading + size(text) };
+    }
+    texts.retain(|(_, text)| !text.is_empty());
+    let profile = texts.iter().find(|(path, _)| path.is_empty()).map(|(_, text)| text);
+    let notes =
+        texts.iter().filter(|(path, _)| !path.is_empty()).map(|(path, text)| json!({"path": path, "text": text}));
+    (!texts.is_empty()).then(|| json!({"profile": profile, "notes": notes.collect::<Value>()}))
+}
+
+/// In a request, where it is JSON.
+fn size(text: &str) -> usize {
+    estimate_tokens(&json!(text).to_string())
+}
+
+/// At the end of a line, where there is one.
+fn cut(text: &mut String, tokens: usize) {
+    while !text.is_empty() && size(text) > tokens {
+        let end = text.floor_char_boundary((tokens * 3).min(text.len() - 1));
+        text.truncate(text[..end].rfind('\n').filter(|line_end| *line_end > end / 2).unwrap_or(end));
+    }
+}
+
+fn priority(snapshot: &Snapshot) -> Option<(String, String)> {
+    const NOTEPAD: &str = ".seed/notepad.md";
+    let text = snapshot.own_file(&snapshot.root().join(NOTEPAD))?;
+    let mut is_fenced = false;
+    let mut lines = text.lines().map(|line| {
+        is_fenced ^= line.starts_with("```");
+        let level = line.len() - line.trim_start_matches('#').len();
+        ((level > 0 && !is_fenced && line[level..].starts_with(' ')).then_some(level), line)
+    });
+    let own = lines.find_map(|(level, line)| level.filter(|_| line.to_lowercase().contains("priority context")))?;
+    let section = lines.take_while(|(level, _)| level.is_none_or(|level| level > own));
+    Some((NOTEPAD.into(), section.flat_map(|(_, line)| [line, "\n"]).collect()))
+}
+
+/// From the target's folder up to the root.
+fn rules<'a>(snapshot: &'a Snapshot, target: &'a Path) -> impl Iterator<Item = (String, String)> + 'a {
+    let folders = target.ancestors().skip(1).take_while(|folder| folder.starts_with(snapshot.root()));
+    let paths = folders.flat_map(|folder| {
+        let agents = GITAGENT_RULES.into_iter().filter(|_| folder.join("agent.yaml").exists());
+        RULES.into_iter().chain(agents).map(|name| folder.join(name))
+    });
+    paths.filter_map(|path| snapshot.get(&path)).map(|file| (file.name.clone(), file.text.replace("\r\n", "\n")))
+}
+
+#[derive(Deserialize)]
+struct FrontMatter {
+    triggers: Option<Names>,
+}
+
+fn triggered<'a>(snapshot: &'a Snapshot, words: &'a str) -> impl Iterator<Item = (String, String)> + 'a {
+    let spaced = |text: &str| tokens(text).fold(" ".to_owned(), |all, word| all + &word + " ");
+    let known = std::cell::LazyCell::new(move || spaced(words));
+    let files = WalkDir::new(snapshot.root().join(".seed/skills")).sort_by_file_name().into_iter().flatten();
+    files.filter(|file| file.path().extension().is_some_and(|ending| ending == "md")).filter_map(move |file| {
+        let text = snapshot.own_file(file.path())?;
+        let (head, body) = text.strip_prefix("---\n")?.split_once("\n---")?;
+        let triggers = serde_saphyr::from_str::<FrontMatter>(head).ok()?.triggers;
+        let mut phrases = listed(triggers.as_ref()).iter().flat_map(|phrases| phrases.split(',')).map(spaced);
+        let name = seed_edit::Files::name(snapshot, file.path());
+        phrases.any(|phrase| phrase != " " && known.contains(&phrase)).then(|| (name, body.to_owned()))
+    })
+}

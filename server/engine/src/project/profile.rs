@@ -1,0 +1,146 @@
+//! The project's memory and its readable profile. A new scan replaces only what an earlier scan wrote.
+
+use std::path::{Path, PathBuf};
+
+use seed_protocol::{Error, Result};
+use seed_skills::{Problem, read_text};
+use seed_workspace::{Snapshot, disk, resolve_links};
+use serde_json::{Value, json};
+
+use super::scan::scan;
+
+const FORMAT_VERSION: u64 = 1;
+const MEMORY: &str = ".seed/project-memory.json";
+const PAGE: &str = ".seed/project-profile.md";
+const SECTIONS: [(&str, &str); 4] =
+    [("languages", "Languages"), ("frameworks", "Frameworks"), ("commands", "Commands"), ("folders", "Key folders")];
+const START: &str = "<!-- `seed profile` writes from here. -->";
+const END: &str = "<!-- It writes to here. Add your own notes below. -->";
+
+pub struct Profile {
+    root: PathBuf,
+    pub memory: Value,
+    pub page: String,
+}
+
+fn read(path: &Path) -> Result<Option<String>> {
+    if resolve_links(path) != path {
+        return Err(Error::refused(format!("{} is behind a link. Put the file itself there.", path.display())));
+    }
+    path.exists().then(|| read_text(path)).transpose().map_err(|problem| Problem::as_error(&[problem]))
+}
+
+impl Profile {
+    pub fn of(snapshot: &Snapshot) -> Result<Self> {
+        let root = snapshot.root();
+        let unusable = |cause: &dyn std::fmt::Display| {
+            Error::refused(format!("{MEMORY} was left alone, since {cause}. Mend it, or move it away."))
+        };
+        let old = read(&root.join(MEMORY))?.filter(|text| !text.trim().is_empty());
+        let old: Value = serde_json::from_str(old.as_deref().unwrap_or("{}"))
+            .map_err(|error| unusable(&format!("it is not JSON: {error}")))?;
+        if old["version"].as_u64() > Some(FORMAT_VERSION) {
+            return Err(Error::refused(format!("A newer Seed wrote {MEMORY}. Upgrade Seed.")));
+        } else if !old.is_object() {
+            return Err(unusable(&"it is not a JSON object"));
+        }
+        let mut memory = old.clone();
+        memory["version"] = FORMAT_VERSION.into();
+        for (key, claims) in scan(snapshot) {
+            if !old[key].is_null() && !old[key].is_array() {
+                return Err(unusable(&format!("its `{key}` is not a list")));
+            }
+            memory[key] = merged(claims_in(&old, key), claims).into();
+        }
+        let page = read(&root.join(PAGE))?.unwrap_or_default();
+        let page = seed_edit::with_endings_of(&page, &rewritten(&page.replace("\r\n", "\n"), &old, &memory));
+        Ok(Self { root: root.to_owned(), memory, page })
+    }
+
+    /// Gives the names of the files.
+    pub fn write(&self) -> Result<[&'static str; 2]> {
+        for (name, text) in [(MEMORY, &format!("{:#}\n", self.memory)), (PAGE, &self.page)] {
+            let written = std::fs::create_dir_all(self.root.join(".seed"))
+                .and_then(|()| disk::replace(&self.root.join(name), text, None));
+            written
+                .map_err(|error| Error::refused(format!("{name} cannot be written: {error}. Check that folder.")))?;
+        }
+        Ok([MEMORY, PAGE])
+    }
+}
+
+fn claims_in<'m>(memory: &'m Value, key: &str) -> &'m [Value] {
+    memory[key].as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A claim that is not marked as a scan's is the user's, and wins. In a scan's own, keys that we do not know stay.
+fn merged(old: &[Value], fresh: Vec<Value>) -> Vec<Value> {
+    const KEYS: [&str; 8] = ["name", "version", "share", "role", "folder", "evidence", "confidence", "source"];
+    let added = |claim: &Value| -> Vec<(String, Value)> {
+        let fields = claim.as_object().into_iter().flatten().filter(|(key, _)| !KEYS.contains(&key.as_str()));
+        fields.map(|(key, value)| (key.clone(), value.clone())).collect()
+    };
+    let is_fresh = |claim: &Value| fresh.iter().any(|other| other["name"] == claim["name"]);
+    let kept: Vec<_> =
+        old.iter().filter(|claim| claim["source"] != "scan" || !is_fresh(claim) && !added(claim).is_empty()).collect();
+    let renewed = fresh.iter().filter(|claim| kept.iter().all(|own| own["name"] != claim["name"])).map(|claim| {
+        let known = claim.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+        let earlier = old.iter().filter(|earlier| earlier["name"] == claim["name"]).flat_map(added);
+        known
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .chain([("source".into(), json!("scan"))])
+            .chain(earlier)
+            .collect()
+    });
+    renewed.chain(kept.iter().copied().cloned()).collect()
+}
+
+fn described(claim: &Value) -> String {
+    let name = claim["name"].as_str().or(claim.as_str()).map_or_else(|| claim.to_string(), String::from);
+    let share = claim["share"].as_f64().map(|share| format!("{:.0}%", share * 100.0));
+    let words = [("version", "", ""), ("role", "(", ")"), ("folder", "in ", "")];
+    let words =
+        words.iter().filter_map(|(key, before, after)| Some(format!("{before}{}{after}", claim[key].as_str()?)));
+    [name].into_iter().chain(share).chain(words).collect::<Vec<_>>().join(" ")
+}
+
+fn generated(memory: &Value) -> String {
+    let line = |claim: &Value| match (claim["evidence"].as_str(), claim["confidence"].as_str()) {
+        (Some(evidence), Some(confidence)) => {
+            format!("- {}. Evidence: {evidence}. Confidence: {confidence}.\n", described(claim))
+        }
+        _ => format!("- {}\n", described(claim)),
+    };
+    let filled = SECTIONS.iter().filter(|(key, _)| !claims_in(memory, key).is_empty());
+    filled
+        .map(|(key, title)| format!("\n## {title}\n\n{}", claims_in(memory, key).iter().map(line).collect::<String>()))
+        .collect()
+}
+
+/// Lines that the user wrote between the marks move below them.
+fn rewritten(page: &str, old: &Value, new: &Value) -> String {
+    let (before, rest) = page.split_once(START).unwrap_or(("# Project profile\n\n", page));
+    let (inside, after) = rest.split_once(END).unwrap_or(if page.contains(START) { (rest, "") } else { ("", rest) });
+    let ours = generated(old) + &generated(new);
+    let is_ours =
+        |line: &str| ours.lines().any(|own| own == line) || line.contains(". Evidence: ") && line.ends_with('.');
+    let added: String =
+        inside.lines().filter(|line| !line.trim().is_empty() && !is_ours(line)).flat_map(|line| ["\n", line]).collect();
+    format!("{before}{START}\n{}\n{END}{added}\n{}", generated(new), after.strip_prefix('\n').unwrap_or(after))
+}
+
+/// A few lines for a request.
+pub(super) fn summary(snapshot: &Snapshot) -> Option<String> {
+    const MOST: usize = 8;
+    let memory: Value = serde_json::from_str(&snapshot.own_file(&snapshot.root().join(MEMORY))?).ok()?;
+    let line = |(key, title): &(&str, &str)| {
+        let mut claims: Vec<_> = claims_in(&memory, key)
+            .iter()
+            .filter(|claim| claim["share"].as_f64().is_none_or(|share| share >= 0.01))
+            .collect();
+        claims.sort_by_key(|claim| claim["source"] == "scan");
+        let claims: Vec<_> = claims.into_iter().take(MOST).map(described).collect();
+        (!claims.is_empty()).then(|| format!("{title}: {}.", claims.join(", ")))
+    };
+    Some(SECTIONS.iter().filter_map(line).collect::<Vec<_>>().join("\n"))
+}

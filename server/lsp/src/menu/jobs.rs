@@ -1,0 +1,81 @@
+//! The actions on jobs that are running, waiting or done.
+
+use seed_edit::words::excerpt;
+use seed_engine::Question;
+use serde_json::Value;
+
+use super::{ACTION, Action, QUICK_FIX};
+use crate::jobs::{self, Stage};
+
+/// What can be done with the jobs at a place, newest first, and apart from those the undo.
+pub(super) fn job_actions<'j>(
+    jobs: impl Iterator<Item = &'j jobs::Entry>,
+    instruction: Option<&str>,
+    is_view: bool,
+) -> (Vec<Action>, Option<Action>) {
+    let (mut actions, mut undo) = (Vec::new(), None);
+    for job in jobs {
+        let action = |title: String, command: &'static str| Action {
+            title,
+            kind: QUICK_FIX,
+            command,
+            arguments: vec![job.id.into()],
+        };
+        let title = &job.title;
+        let retry = || {
+            let fresh = instruction
+                .filter(|words| job.task.as_ref().is_some_and(|task| task.instruction.as_deref() != Some(words)));
+            let mut retry = action(
+                fresh.map_or_else(|| format!("Retry {title}"), |words| format!("Retry with \"{}\"", excerpt(words))),
+                "seed.retry",
+            );
+            retry.arguments.extend(fresh.map(Value::from));
+            job.task.is_some().then_some(retry)
+        };
+        let show = |what: &str| (!is_view).then(|| action(format!("Show {what}"), "seed.showDiff"));
+        let discard = || Some(action(format!("Discard {title}"), "seed.discard"));
+        actions.extend(
+            match &job.stage {
+                Stage::Running(_) => {
+                    let answer = |title: String, word: &str| {
+                        Some(Action { arguments: vec![job.id.into(), word.into()], ..action(title, "seed.approve") })
+                    };
+                    let mut offered = Vec::new();
+                    if let Some((Question { words, may_be_remembered, .. }, _)) = &job.question {
+                        offered.push(answer(format!("Approve and run `{words}`"), "once"));
+                        offered.push(
+                            answer("Always allow that in this project".into(), "always").filter(|_| *may_be_remembered),
+                        );
+                        offered.push(answer("Skip that".into(), "no"));
+                    }
+                    if job.draft.is_some() {
+                        offered.extend([
+                            Some(action(format!("Apply {title} without waiting"), "seed.apply")),
+                            show("diff"),
+                        ]);
+                    }
+                    offered.push(Some(action(format!("Cancel {title}"), "seed.cancel")));
+                    offered
+                }
+                Stage::Proposed(ready) if ready.proposal.verdict.is_failure() && !ready.has_conflict => {
+                    vec![show("diff"), retry(), Some(action(format!("Apply {title} anyway"), "seed.apply")), discard()]
+                }
+                Stage::Preview(_) => {
+                    vec![Some(action(format!("Send {title}"), "seed.apply")), show("request"), retry(), discard()]
+                }
+                Stage::Proposed(ready) if ready.has_conflict => vec![retry(), show("diff"), discard()],
+                Stage::Proposed(_) => {
+                    vec![Some(action(format!("Apply {title}"), "seed.apply")), show("diff"), retry(), discard()]
+                }
+                Stage::Applied(_) => {
+                    undo = undo.or(Some(Action { kind: ACTION, ..action(format!("Undo {title}"), "seed.undo") }));
+                    Vec::new()
+                }
+                Stage::Landing | Stage::Ended => Vec::new(),
+            }
+            .into_iter()
+            .flatten(),
+        );
+    }
+    (actions, undo)
+}

@@ -1,0 +1,162 @@
+//! The actions that start a job.
+
+use seed_context::Glance;
+use seed_edit::words::excerpt;
+use seed_engine::settings::Settings;
+use seed_grammars::Language;
+use seed_protocol::Intent;
+use seed_skills::{Catalog, Skill, Workflow};
+use serde_json::{Value, json};
+use tower_lsp_server::gen_lsp_types::{Position, Range};
+
+use super::{ACTION, Action, QUICK_FIX};
+use crate::buffers::Buffer;
+
+const MAX_FIXES: usize = 5;
+const MAX_ADDED: usize = 8;
+/// How far to each side of the cursor the code is that added skills should fit.
+const NEARBY_CHARS: usize = 600;
+
+pub(super) struct Place<'a> {
+    pub(super) buffer: Buffer,
+    pub(super) range: Range,
+    /// It is empty for a cursor.
+    pub(super) selected: std::ops::Range<usize>,
+    pub(super) glance: Glance,
+    pub(super) diagnostics: Vec<Value>,
+    pub(super) settings: &'a Settings,
+    pub(super) catalog: &'a Catalog,
+}
+
+impl Place<'_> {
+    fn language(&self) -> Option<&'static Language> {
+        self.buffer.document.language()
+    }
+
+    fn has_scope(&self) -> bool {
+        self.language().is_some() || !self.selected.is_empty()
+    }
+
+    fn fits(&self, skill: &Skill) -> bool {
+        let extension = self.buffer.written_path.extension().and_then(|extension| extension.to_str());
+        skill.is_for(self.language(), &[&self.buffer.language_id, extension.unwrap_or_default()])
+            && (self.language().is_some() || *skill.intent_types.first() != Intent::TestGeneration)
+    }
+
+    fn action(&self, title: &str, kind: &'static str, needs_model: bool, mut argument: Value) -> Action {
+        argument["uri"] = json!(self.buffer.uri);
+        let title = format!("{title}{}", if needs_model { " (needs a model)" } else { "" });
+        Action { title, kind, command: "seed.run", arguments: vec![argument] }
+    }
+
+    fn run(&self, skill: &Skill, kind: &'static str, title: &str, mut argument: Value) -> Option<Action> {
+        let (intent, is_disabled) = (*skill.intent_types.first(), self.catalog.is_disabled(skill));
+        let is_taken_over = || {
+            self.catalog.find(None, Some(intent)).is_ok_and(|default| default.name == skill.name)
+                && !Settings::default().needs_model(skill, self.language())
+        };
+        (argument["intent_type"], argument["skill"]) = (json!(intent), json!((!is_disabled).then_some(&skill.name)));
+        let needs_model = !is_disabled && self.settings.needs_model(skill, self.language());
+        let is_listed = self.settings.lists(&skill.names()) && self.fits(skill) && (!is_disabled || is_taken_over());
+        is_listed.then(|| self.action(title, kind, needs_model, argument))
+    }
+
+    /// With no scope, it is about the whole file.
+    fn here(&self) -> Value {
+        let mut argument = json!({"range": self.has_scope().then_some(self.range)});
+        if !self.diagnostics.is_empty() {
+            argument["diagnostics"] = json!(self.diagnostics);
+        }
+        argument
+    }
+
+    pub(super) fn quick_fixes(&self) -> impl Iterator<Item = Action> {
+        // With no grammar there is no function to find, so the paragraph stands in for one.
+        let or_paragraph = move |range: Range| {
+            if self.has_scope() { range } else { paragraph(self.buffer.document.rope(), range.start.line) }
+        };
+        let edit = self.glance.comment.as_ref().and_then(|comment| {
+            let argument = json!({"range": or_paragraph(self.range), "instruction": comment.instruction});
+            self.run(
+                self.catalog.get("edit").ok()?,
+                QUICK_FIX,
+                &format!("\"{}\"", excerpt(&comment.instruction)),
+                argument,
+            )
+        });
+        let fixes = self.diagnostics.iter().take(MAX_FIXES).filter_map(move |diagnostic| {
+            let start = serde_json::from_value(diagnostic["range"]["start"].clone()).unwrap_or(self.range.start);
+            let range = if self.selected.is_empty() || self.language().is_some() {
+                Range { start, end: start }
+            } else {
+                self.range
+            };
+            let title = format!("Fix \"{}\"", excerpt(crate::commands::message_of(diagnostic)));
+            self.run(
+                self.catalog.get("fix").ok()?,
+                QUICK_FIX,
+                &title,
+                json!({"range": or_paragraph(range), "diagnostics": [diagnostic]}),
+            )
+        });
+        edit.into_iter().chain(fixes)
+    }
+
+    pub(super) fn standard_skills(&self) -> impl Iterator<Item = Action> {
+        let can_extract = self.glance.is_statements && self.language().is_some_and(Language::has_rules);
+        let offered =
+            self.catalog.standard().filter(move |skill| self.has_scope() && (skill.name != "extract" || can_extract));
+        offered.filter_map(|skill| {
+            let title = skill.title.as_deref()?;
+            let title = self
+                .glance
+                .name_for(*skill.intent_types.first())
+                .map_or_else(|| skill.action(), |name| format!("{title} `{name}`"));
+            self.run(skill, ACTION, &title, self.here())
+        })
+    }
+
+    pub(super) fn added_skills(&self) -> impl Iterator<Item = Action> {
+        let rope = self.buffer.document.rope();
+        let nearby = || {
+            let at = rope.byte_to_char(self.selected.start);
+            let code = rope.slice(at.saturating_sub(NEARBY_CHARS)..(at + NEARBY_CHARS).min(rope.len_chars()));
+            format!("{} {code}", self.buffer.written_path.file_stem().unwrap_or_default().display())
+        };
+        let is_wanted = |skill: &Skill| {
+            self.fits(skill) && self.settings.lists(&skill.names()) && (self.has_scope() || !skill.needs_lines())
+        };
+        let skills = self.catalog.fitting(is_wanted, MAX_ADDED, nearby);
+        skills.into_iter().filter_map(|skill| self.run(skill, ACTION, &skill.action(), self.here()))
+    }
+
+    pub(super) fn workflows(&self) -> impl Iterator<Item = Action> {
+        let action = |workflow: &Workflow| {
+            let steps = workflow.plan(self.catalog).ok()?.concat();
+            let is_built_in = workflow.path.as_os_str().is_empty();
+            let is_offered = self.settings.lists(&[&workflow.name]) && (self.has_scope() || !is_built_in);
+            (is_offered && steps.iter().all(|(_, skill)| self.fits(skill))).then(|| {
+                let mut argument = self.here();
+                (argument["workflow"], argument["intent_type"]) =
+                    (json!(workflow.name), json!(steps[0].1.intent_types.first()));
+                let needs_model = steps.iter().any(|(_, skill)| self.settings.needs_model(skill, self.language()));
+                let subject =
+                    self.glance.name_for(Intent::CodeRefactor).filter(|_| is_built_in).map(|name| format!(" `{name}`"));
+                self.action(&(workflow.title() + &subject.unwrap_or_default()), ACTION, needs_model, argument)
+            })
+        };
+        self.catalog.workflows().filter_map(move |workflow| action(workflow)).take(MAX_ADDED)
+    }
+}
+
+fn paragraph(rope: &ropey::Rope, line: u32) -> Range {
+    const REACH: u32 = 60;
+    let is_filled =
+        |line: &u32| rope.get_line(*line as usize).is_some_and(|text| text.chars().any(|c| !c.is_whitespace()));
+    let first = (line.saturating_sub(REACH)..line).rev().take_while(is_filled).last().unwrap_or(line);
+    let last = (line..line.saturating_add(REACH)).take_while(is_filled).last().unwrap_or(line);
+    Range {
+        start: Position { line: first, character: 0 },
+        end: Position { line: last.saturating_add(1), character: 0 },
+    }
+}
