@@ -8,6 +8,7 @@ use seed_engine::settings::{RunCommands, Settings, user_file};
 use seed_engine::testing::{Sandbox, test_command_for};
 use seed_protocol::{Error, Result};
 use seed_workspace::Snapshot;
+use seed_workspace::process::{find_program, search_path};
 
 use crate::{Project, Success, terminal};
 
@@ -66,6 +67,12 @@ async fn backend(project: &Project, choice: &Choice, is_only: bool) -> Result<St
         ));
     }
     engine.connect(choice, settings).await?;
+    if let Some(program) = choice.config.command.iter().flatten().next().filter(|_| choice.config.is_agent()) {
+        let missing =
+            || Error::usage(format!("`{program}` is not on PATH. Install it, or set this backend's `command`."));
+        let path = find_program(program, &search_path(), &project.root).ok_or_else(missing)?;
+        return Ok(format!("an agent at {}, which was not started. It runs only in a trusted project", path.display()));
+    }
     let models = engine.models(choice, settings, PATIENCE).await?;
     match choice.config.model.as_deref().map(|model| model.trim_end_matches(":latest")) {
         Some(model) if models.iter().any(|listed| listed == model) => {

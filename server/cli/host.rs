@@ -34,6 +34,7 @@ impl TerminalHost {
 
 impl Host for TerminalHost {
     fn event(&self, event: &Event<'_>) {
+        event.warning().into_iter().for_each(|words| self.bar.suspend(|| terminal::warn(words)));
         if !self.bar.is_hidden() {
             event.progress().iter().for_each(|words| self.bar.set_message(terminal::printable(words)));
         }

@@ -68,6 +68,7 @@ fn told(step: &Value) -> Option<String> {
         "split" => format!("Split the work into {} parts", step["parts"]),
         "fallback" => "The backend was unavailable".into(),
         "tool" => format!("Called {} with {}", text("name"), step["parameters"]),
+        "warning" => "A warning".into(),
         "outcome" => format!("Outcome: {}. {}", text("outcome"), text("message")),
         "fate" => format!("Later: {}", text("fate")),
         _ => return None,

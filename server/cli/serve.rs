@@ -121,7 +121,7 @@ impl Service {
             .map_err(|error| with_status(Error::at("", format!("this is not JSON: {error}."))))?;
         let mut request = Request::from_json(&json).map_err(with_status)?;
         request.output_format = request.output_format.or(Some(version.nearest_format(request.format())));
-        self.project.engine.answer(&request, &self.project.loaded, &self.project.root).await.map_err(with_status)
+        self.project.engine.answer(&request, &self.project.loaded, &self.project.root, true).await.map_err(with_status)
     }
 }
 

@@ -72,8 +72,9 @@ pub(crate) async fn execute(config_file: Option<PathBuf>, arguments: &Arguments)
         )
         .map(|()| true);
     }
-    let takes_model =
-        !choice.config.is_built_in() && choice.config.kind != Some(seed_engine::settings::BackendKind::Seed);
+    let takes_model = !choice.config.is_built_in()
+        && !choice.config.is_agent()
+        && choice.config.kind != Some(seed_engine::settings::BackendKind::Seed);
     chosen["model"] = match &arguments.model {
         None if takes_model && (terminal::is_interactive() || choice.config.model.is_none()) => {
             json!(pick("model", &engine.models(&choice, &settings, PATIENCE).await?, choice.config.model.as_deref())?)
@@ -84,6 +85,9 @@ pub(crate) async fn execute(config_file: Option<PathBuf>, arguments: &Arguments)
     let settings = load(Value::Null)?.settings;
     let choice = settings.choose(&provider)?;
     terminal::note(&format!("Seed now uses {}. The setting is in {}.", choice.label(), file.display()));
+    if choice.config.is_agent() {
+        terminal::note("An agent runs only in projects where you have run `seed trust`.");
+    }
     if let Err(error) = engine.connect(&choice, &settings).await {
         terminal::warn(&error.message);
     }

@@ -10,8 +10,16 @@ fn the_menu_names_the_scope_and_keeps_its_order() {
     let mut editor = Editor::start(&project, &backend.settings("openai", "auto"));
     editor.open("cart.py");
     while !editor.titles("cart.py", &cursor(5, 0))[0].contains('`') {}
-    let expected = ["Refactor", "Generate Test for", "Document", "Security Audit of", "Explain"]
-        .map(|title| format!("Seed: {title} `total`"));
+    let expected = [
+        "Refactor",
+        "Generate Test for",
+        "Document",
+        "Security Audit of",
+        "Explain",
+        "Refactor and Test",
+        "Careful Refactor",
+    ]
+    .map(|title| format!("Seed: {title} `total`"));
     assert_eq!(editor.titles("cart.py", &cursor(5, 0)), expected);
     assert_eq!(
         editor.titles("cart.py", &span((4, 0), (6, 3)))[..2],

@@ -26,7 +26,7 @@ fn with_no_settings_the_built_in_engine_s_edits_land_and_the_rest_says_what_it_n
     assert_has(&editor.text("a.py"), "\"\"\"\n    if weight < 0:\n        raise ValueError()\n    return 5\n");
     let needy: Vec<_> =
         editor.titles("a.py", &cursor(0, 4)).into_iter().filter(|title| title.ends_with("(needs a model)")).collect();
-    assert!(needy.len() == 1 && needy[0].contains("Explain"), "{needy:?}");
+    assert!(needy.len() == 2 && needy[0].contains("Explain") && needy[1].contains("Careful"), "{needy:?}");
 }
 
 #[test]

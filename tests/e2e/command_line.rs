@@ -87,7 +87,7 @@ fn validate_points_at_the_bad_field() {
 
 #[test]
 fn the_committed_schemas_are_current() {
-    for name in ["request", "response", "settings"] {
+    for name in ["request", "response", "settings", "skill", "workflow"] {
         let committed =
             std::fs::read_to_string(format!("{}/docs/schemas/{name}.json", env!("CARGO_MANIFEST_DIR"))).unwrap();
         assert!(

@@ -1,6 +1,7 @@
 //! The real binary, driven as an editor and as a shell would, against scripted backends on loopback.
 
 mod actions;
+mod agents;
 mod apply;
 mod backends;
 mod built_in;
@@ -8,10 +9,14 @@ mod command_line;
 mod context;
 mod delivery;
 mod editors;
+mod project_memory;
 mod review;
 mod robustness;
 mod serve;
 mod settings;
+mod skills;
 mod support;
 mod testing;
+mod tools;
 mod trajectories;
+mod workflows;

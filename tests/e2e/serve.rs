@@ -138,3 +138,21 @@ fn it_finishes_its_work_before_it_stops() {
     });
     assert!(server.process.wait().unwrap().success());
 }
+
+#[test]
+fn a_request_s_own_tool_calls_run_first_and_only_built_in_ones() {
+    let model = Backend::saying(&["It adds."]);
+    let project = Project::new(&[("cart.py", CART), ("notes.txt", "Prices are in cents.\n")])
+        .configured(&model.settings("openai", "auto"));
+    let server = Server::start(&project);
+    for (path, content, is_read) in
+        [("cart.py", None, true), ("cart.py", Some(CART), true), ("/theirs/cart.py", Some(CART), false)]
+    {
+        let mut request = request("generate_report", path, content);
+        request["tool_calls"] = json!([{"name": "read_file", "parameters": {"path": "notes.txt"}}]);
+        assert_eq!(server.post("", &request).0, 200);
+        assert_eq!(model.requests().last().unwrap().prompt().contains("Prices are in cents."), is_read);
+        request["tool_calls"][0]["name"] = "query_database".into();
+        assert_eq!(server.post("", &request).1["error_code"], "TOOL_UNAVAILABLE");
+    }
+}

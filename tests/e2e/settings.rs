@@ -65,12 +65,12 @@ fn a_misspelt_key_is_named_with_its_line_and_never_redirects_a_request() {
         .configured(&backend.settings("seed", "auto"));
     assert_has(
         &project.seed(RUN).ok().stderr,
-        "seed-config.yaml:2: there is no setting `timeout_second`. Did you mean `timeout_seconds`?",
+        "seed-config.yaml:2: There is no setting `timeout_second`. Did you mean `timeout_seconds`?",
     );
     assert_eq!(backend.requests()[0].body["language"], "no");
     for (text, words) in [
         ("model_provder: ollama", "Nothing was sent"),
-        ("\nmode: fast", "line 2"),
+        ("\nmode: fast", "seed-config.yaml:2:"),
         ("mode: [", "seed-config.yaml"),
         (&"#".repeat(2 << 20), "1 MB"),
     ] {

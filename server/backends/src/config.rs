@@ -6,6 +6,8 @@ use seed_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::Dialect;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum BackendKind {
@@ -16,6 +18,8 @@ pub enum BackendKind {
     Anthropic,
     /// Ollama's native API.
     Ollama,
+    /// A coding agent, which runs in a copy of the project.
+    Agent,
     /// The built-in engine.
     Rules,
 }
@@ -38,8 +42,14 @@ pub struct BackendConfig {
     pub max_output_tokens: Option<NonZeroUsize>,
     /// The name that an OpenAI-compatible API has for that limit. The default is `max_tokens`.
     pub max_output_tokens_field: Option<String>,
-    /// The most requests at once. The default is 4, and 1 for Ollama.
+    /// The most requests at once. The default is 4, and 1 for Ollama or an agent.
     pub concurrency: Option<NonZeroUsize>,
+    /// Whether it is offered tools. The default is true for a Seed backend, and for a model only if the skill asks.
+    pub tools: Option<bool>,
+    /// An agent's command, as a list of words. Without `{prompt_file}` in one of them, the task goes to its stdin.
+    pub command: Option<Vec<String>>,
+    /// How an agent reports its answer and its failures. The default is `text`.
+    pub dialect: Option<Dialect>,
     /// More fields for a model request's body, such as `temperature`.
     pub body: Option<Map<String, Value>>,
 }
@@ -57,7 +67,9 @@ impl fmt::Debug for Key {
 impl BackendConfig {
     pub fn kind(&self, name: &str) -> Result<BackendKind> {
         let missing = || {
-            Error::usage(format!("The backend `{name}` has no `type`. Set it to seed, openai, anthropic or ollama."))
+            Error::usage(format!(
+                "The backend `{name}` has no `type`. Set it to seed, openai, anthropic, ollama or agent."
+            ))
         };
         self.kind.ok_or_else(missing)
     }
@@ -66,7 +78,12 @@ impl BackendConfig {
         self.kind == Some(BackendKind::Rules)
     }
 
+    pub fn is_agent(&self) -> bool {
+        self.kind == Some(BackendKind::Agent)
+    }
+
     pub fn concurrency(&self) -> usize {
-        self.concurrency.map_or(if self.kind == Some(BackendKind::Ollama) { 1 } else { 4 }, NonZeroUsize::get)
+        self.concurrency
+            .map_or(if self.kind == Some(BackendKind::Ollama) || self.is_agent() { 1 } else { 4 }, NonZeroUsize::get)
     }
 }

@@ -1,8 +1,11 @@
 //! Whatever turns a Seed request into a response. Everything behind [`Backend`] speaks Seed.
 
+mod agent;
+mod answer;
 mod config;
 mod http;
 mod model;
+mod prompt;
 pub mod rules;
 mod seed;
 mod work;
@@ -11,14 +14,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use seed_protocol::{Request, Response, Result};
+use seed_protocol::{Request, Response, Result, ToolCall};
 use seed_workspace::Masked;
 
+pub use agent::Dialect;
 pub use config::{BackendConfig, BackendKind, Key};
-pub use model::{list_models, prompt_for};
+pub use model::list_models;
+pub use prompt::prompt_for;
 
 pub trait Backend: Send + Sync {
-    fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Response>>;
+    fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Turn>>;
+}
+
+pub enum Turn {
+    Answer(Response),
+    /// It wants to be asked again with the results of these.
+    Calls(Vec<ToolCall>),
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +50,8 @@ pub enum Event {
         reason: String,
         after: Duration,
     },
+    /// A few words on what an agent is doing.
+    Working(String),
     Prompt(String),
     Reply(String),
     /// As the backend counted them, or else an estimate.
@@ -62,6 +75,7 @@ impl Connection {
     pub fn backend(self) -> Result<Arc<dyn Backend>> {
         Ok(match self.config.kind(&self.name)? {
             BackendKind::Rules => Arc::new(rules::Rules),
+            BackendKind::Agent => Arc::new(agent::Agent::new(self)?),
             BackendKind::Seed => Arc::new(seed::SeedBackend::new(self)?),
             BackendKind::Openai => Arc::new(model::ModelBackend::new(self, &model::OpenAi)?),
             BackendKind::Anthropic => Arc::new(model::ModelBackend::new(self, &model::Anthropic)?),

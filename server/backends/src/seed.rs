@@ -4,11 +4,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
-use seed_protocol::{Answer, Error, ErrorCode, OutputFormat, Request, Response, Result, VERSION_HEADER, Version};
+use seed_protocol::{Answer, Error, ErrorCode, OutputFormat, Request, Result, VERSION_HEADER, Version};
 use serde_json::Value;
 
 use crate::http::{Endpoint, Fault, error_in};
-use crate::{Backend, Call, Connection};
+use crate::{Backend, Call, Connection, Turn};
 
 pub(crate) struct SeedBackend {
     endpoint: Endpoint,
@@ -21,7 +21,7 @@ impl SeedBackend {
         Ok(Self { endpoint: Endpoint::new(connection, None, &[])?, is_old: AtomicBool::new(false) })
     }
 
-    async fn exchange(&self, request: &Request) -> Result<Response, Fault> {
+    async fn exchange(&self, request: &Request) -> Result<Turn, Fault> {
         let (endpoint, name) = (&self.endpoint, &self.endpoint.connection.name);
         let post =
             endpoint.with_key(endpoint.post()?, "x-api-key", "")?.header(VERSION_HEADER, Version::OURS).json(request);
@@ -40,14 +40,8 @@ impl SeedBackend {
             return Err(endpoint.rejected(status, &headers, &body));
         }
         match Answer::from_json(&json) {
-            Ok(Answer::Success(response)) => Ok(response),
-            Ok(Answer::ToolCalls(asked)) => {
-                let tool = endpoint.quoted(&asked.tool_calls.first().name);
-                Err(Error::unavailable(format!(
-                    "`{name}` asks for the tool `{tool}`, which was not offered. Turn its tools off."
-                ))
-                .into())
-            }
+            Ok(Answer::Success(response)) => Ok(Turn::Answer(response)),
+            Ok(Answer::ToolCalls(asked)) => Ok(Turn::Calls(asked.tool_calls.to_vec())),
             Ok(Answer::Error(error)) => {
                 let may_pass = error.error_code == ErrorCode::ToolUnavailable
                     && error.recovery_suggestion.retry_after_seconds.is_some();
@@ -68,7 +62,7 @@ impl SeedBackend {
         }
     }
 
-    async fn answer(&self, call: Call<'_>) -> Result<Response> {
+    async fn answer(&self, call: Call<'_>) -> Result<Turn> {
         let first = self.endpoint.with_retries(call, || self.exchange(call.request)).await;
         let is_refused = first
             .as_ref()
@@ -85,7 +79,7 @@ impl SeedBackend {
 }
 
 impl Backend for SeedBackend {
-    fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Response>> {
+    fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Turn>> {
         self.answer(call).boxed()
     }
 }

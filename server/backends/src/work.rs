@@ -1,7 +1,7 @@
 use seed_context::testing::TestPlan;
 use seed_context::{Scope, Selection};
 use seed_edit::Files as _;
-use seed_protocol::{Error, Intent, Request, Result};
+use seed_protocol::{Error, Intent, OutputFormat, Request, Result};
 use seed_skills::Skill;
 use seed_workspace::Masked;
 
@@ -18,6 +18,12 @@ impl<'a> Work<'a> {
     pub(crate) fn built_in_skill(&self) -> &'static Skill {
         let named = seed_skills::built_in().iter().find(|skill| Some(&skill.name) == self.request.skill.as_ref());
         named.unwrap_or_else(|| seed_skills::default_for(self.request.intent_type))
+    }
+
+    /// Whether the answer is a change to files.
+    pub(crate) fn is_edit(&self) -> bool {
+        let format = self.request.format();
+        format == OutputFormat::CodeDiff || format == OutputFormat::ShellCommands && self.tests.is_some()
     }
 
     pub(crate) fn of(request: &'a Request, files: &'a Masked) -> Result<Self> {

@@ -71,7 +71,8 @@ async fn test(project: &Project, package: &Package, arguments: &Arguments) -> Re
     }
     let (host, mut agreed) = (TerminalHost::new(count, name), 0_u32);
     for case in &cases {
-        let answer = project.engine.answer(&request_for(case, &skill, project)?, &project.loaded, &project.root).await;
+        let answer =
+            project.engine.answer(&request_for(case, &skill, project)?, &project.loaded, &project.root, false).await;
         let problem = match answer.and_then(|json| Answer::from_json(&json)) {
             Ok(Answer::Success(response)) if case.agrees_with(&response) => None,
             Ok(other) => Some(format!("The model gave {}", serde_json::json!(other))),

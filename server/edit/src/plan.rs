@@ -26,7 +26,7 @@ impl Change {
     }
 
     pub fn from_plan(plan: &Plan, files: &dyn Files) -> Result<Self> {
-        crate::check::file_count(plan.code_diffs().len())?;
+        seed_protocol::limits::check_changed_files(plan.code_diffs().len())?;
         let changes = plan.code_diffs().iter().map(|diff| patched(diff, files)).collect::<Result<Vec<_>>>()?;
         let change = Self::new(changes.into_iter().flatten());
         crate::check::distinct_paths(&change)?;

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use seed_backends::{Backend, BackendConfig, Connection, Key};
+use seed_backends::{Backend, BackendConfig, BackendKind, Connection, Key};
 use seed_protocol::{Error, Result};
 use seed_workspace::{Cache, Document, Snapshot, lock};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -27,6 +27,7 @@ pub struct Choice {
 pub struct Engine {
     cache: Arc<Cache>,
     pub(crate) runs: crate::testing::Runs,
+    pub(crate) servers: crate::tools::Servers,
     slots: Mutex<HashMap<(String, usize), Arc<Semaphore>>>,
     /// By command. The lock is held while one runs, so that a password is asked for once.
     keys: tokio::sync::Mutex<HashMap<Vec<String>, Key>>,
@@ -41,9 +42,12 @@ impl Choice {
     }
 
     pub fn max_context_tokens(&self) -> usize {
-        self.config
-            .max_context_tokens
-            .map_or(if self.config.is_built_in() { usize::MAX / 4 } else { 8192 }, std::num::NonZeroUsize::get)
+        let default = match self.config.kind {
+            Some(BackendKind::Rules) => usize::MAX / 4,
+            Some(BackendKind::Agent) => 32_000,
+            _ => 8192,
+        };
+        self.config.max_context_tokens.map_or(default, std::num::NonZeroUsize::get)
     }
 
     /// Where its key comes from, without the key.
@@ -52,6 +56,7 @@ impl Choice {
             (Some(command), _) => format!("key from `{}`", command.first().map_or("", String::as_str)),
             (_, Some(variable)) if key_in(variable).is_some() => format!("key from {variable}"),
             (_, Some(variable)) => format!("{variable} is not set"),
+            (None, None) if self.config.is_agent() => "its own login".into(),
             (None, None) => "no key".into(),
         }
     }
@@ -65,6 +70,11 @@ impl Engine {
     /// For a process that runs many jobs, where it pays to prepare for the next.
     pub fn long_lived() -> Self {
         Self { cache: Cache::long_lived(), ..Self::default() }
+    }
+
+    /// Stops the MCP servers, for a process that ends without dropping this.
+    pub fn stop_servers(&self) {
+        self.servers.stop_all();
     }
 
     pub fn snapshot(

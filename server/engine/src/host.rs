@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
-use seed_protocol::{Request, Response};
+use seed_protocol::{Request, Response, ToolResult};
 use seed_workspace::process::Ended;
 
 use crate::Proposal;
@@ -51,6 +51,12 @@ pub enum Event<'a> {
         request: &'a Request,
     },
     Backend(seed_backends::Event),
+    Calling {
+        tool: &'a str,
+    },
+    Called(&'a ToolResult),
+    /// The job goes on, and the user should know this.
+    Warning(&'a str),
     Checking(&'a Response),
     /// A change has passed the checks that run nothing, and may be read while its tests run.
     Testing {
@@ -90,14 +96,29 @@ impl Event<'_> {
             Self::Asking { backend, .. } => format!("asking {backend}"),
             Self::Backend(Backend::Receiving { bytes }) => format!("receiving, about {} tokens", bytes.div_ceil(4)),
             Self::Backend(Backend::Retrying { after, .. }) => format!("trying again in {:.1} s", after.as_secs_f32()),
+            Self::Backend(Backend::Working(words)) => words.clone(),
+            Self::Calling { tool } => format!("calling {tool}"),
             Self::Checking(_) => "checking".into(),
             Self::InStep { step, event } => format!("{step}: {}", event.progress()?),
             Self::Running { command, purpose } => format!("testing {purpose}: {command}"),
             Self::Repairing { reason } => format!("asking again. {}", reason.lines().next().unwrap_or_default()),
             Self::Splitting { parts } => format!("working in {parts} parts"),
             Self::FallingBack { .. } => "the backend is unavailable".into(),
-            Self::Backend(_) | Self::Testing { .. } | Self::Ran { .. } | Self::Tested(_) => return None,
+            Self::Backend(_)
+            | Self::Called(_)
+            | Self::Warning(_)
+            | Self::Testing { .. }
+            | Self::Ran { .. }
+            | Self::Tested(_) => return None,
         })
+    }
+
+    pub fn warning(&self) -> Option<&str> {
+        match self {
+            Self::Warning(words) => Some(words),
+            Self::InStep { event, .. } => event.warning(),
+            _ => None,
+        }
     }
 
     pub fn tokens(&self) -> u64 {

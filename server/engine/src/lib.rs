@@ -12,6 +12,7 @@ pub mod settings;
 pub mod skills;
 mod state;
 pub mod testing;
+mod tools;
 pub mod trajectory;
 
 pub use connect::{Choice, Engine};

@@ -227,5 +227,6 @@ impl Session {
     pub(crate) async fn finish_up(&self) {
         self.state().jobs.abort_all();
         let _ = tokio::time::timeout(Duration::from_millis(700), self.tasks.closed()).await;
+        self.engine.stop_servers();
     }
 }

@@ -14,7 +14,18 @@ pub const SOURCE_FILE: Limit = Limit { megabytes: 10, subject: "a source file", 
 pub const REPLY: Limit = Limit { megabytes: 8, subject: "a reply", next_step: "Ask for a smaller change." };
 pub const MESSAGE: Limit = Limit { megabytes: 32, subject: "a Seed message", next_step: "Send fewer files." };
 pub const SETTINGS_FILE: Limit = Limit { megabytes: 1, subject: "a settings or skill file", next_step: "Shorten it." };
-pub const CHANGED_FILES: usize = 200;
+pub const AGENT_COPY: Limit =
+    Limit { megabytes: 500, subject: "an agent's copy", next_step: "Add its large folders to `exclude`." };
+const CHANGED_FILES: usize = 200;
+
+pub fn check_changed_files(count: usize) -> Result<(), Error> {
+    let exceeded = || {
+        Error::refused(format!(
+            "The change is over the limit of {CHANGED_FILES} files for one job. Make it in smaller parts."
+        ))
+    };
+    if count <= CHANGED_FILES { Ok(()) } else { Err(exceeded()) }
+}
 
 impl Limit {
     pub const fn bytes(self) -> usize {

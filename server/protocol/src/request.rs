@@ -176,6 +176,14 @@ pub struct Tool {
     pub parameters: Value,
 }
 
+impl ToolResult {
+    /// As a model reads it.
+    pub fn text(&self) -> String {
+        let content = self.content.as_str().map_or_else(|| self.content.to_string(), String::from);
+        if self.is_error { format!("Error: {content}") } else { content }
+    }
+}
+
 impl Request {
     pub fn new(intent_type: Intent, context_scope: ContextScope) -> Self {
         Self {

@@ -1,5 +1,6 @@
 //! Open documents over the disk, what must stay home, writing to disk safely, scratch copies and child processes.
 
+mod agent_copy;
 pub mod disk;
 mod document;
 pub mod git;
@@ -11,6 +12,7 @@ pub mod process;
 pub mod scratch;
 mod snapshot;
 
+pub use agent_copy::AgentCopy;
 pub use document::{Document, Reparse};
 pub use masks::{Masked, find_secrets, redact};
 pub use paths::{find_root, resolve_links};

@@ -88,15 +88,26 @@ fn walker(root: &Path, from: &Path, privacy: &Arc<Privacy>) -> WalkBuilder {
     walker
 }
 
-/// The folders that hold the project's own files: those that are not ignored, and not other people's code.
-pub(crate) fn own_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
+fn own_walker(root: &Path) -> WalkBuilder {
     let mut walker = WalkBuilder::new(root);
     walker.require_git(false).ignore(false).parents(false).hidden(false).filter_entry(|entry| {
-        entry.file_type().is_some_and(|kind| kind.is_dir())
-            && !entry.path().join("CACHEDIR.TAG").exists()
-            && !VENDORED.iter().chain(&[".git"]).any(|name| entry.file_name() == *name)
+        let is_cache =
+            || entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.path().join("CACHEDIR.TAG").exists();
+        !VENDORED.iter().chain(&[".git"]).any(|name| entry.file_name() == *name) && !is_cache()
     });
-    walker.build().flatten().map(ignore::DirEntry::into_path)
+    walker
+}
+
+/// The folders that hold the project's own files: those that are not ignored, and not other people's code.
+pub(crate) fn own_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = own_walker(root).build().flatten();
+    entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir())).map(ignore::DirEntry::into_path)
+}
+
+/// Everything under `root` but folders, hidden files too, that git does not ignore and that is no tool's cache.
+pub(crate) fn own_entries(root: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = own_walker(root).sort_by_file_path(Path::cmp).build().flatten();
+    entries.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir())).map(ignore::DirEntry::into_path)
 }
 
 impl Listing {
@@ -182,6 +193,24 @@ impl Snapshot {
     pub fn source_files(&self, family: Family) -> impl Iterator<Item = &Path> {
         let listed = self.listing().entries.iter().filter(move |entry| entry.family == family);
         listed.map(|entry| entry.path.as_path()).chain(self.unlisted(family))
+    }
+
+    /// Every file that may leave the machine, in order, with those that exist only in a buffer or a change.
+    pub fn shareable_files(&self) -> Vec<PathBuf> {
+        let saved = own_entries(self.root()).take(MAX_FILES).filter(|path| !path.is_symlink() && path.is_file());
+        let mut paths: Vec<_> = saved.chain(self.open.keys().chain(&self.changed).cloned()).collect();
+        paths.retain(|path| self.privacy.objection(path).is_none());
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// The text of one of `shareable_files`, to search in. Unlike `get`, it keeps nothing in memory.
+    pub fn peek(&self, path: &Path) -> Arc<str> {
+        match self.is_open(path) || self.changed.iter().any(|other| other == path) {
+            true => self.get(path).map(|file| file.text.clone()).unwrap_or_default(),
+            false => searchable_text(path).into(),
+        }
     }
 
     /// A number that changes when a source file does, on disk or in a buffer.

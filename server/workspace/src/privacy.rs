@@ -63,7 +63,7 @@ impl Privacy {
     }
 
     /// As in git: the deepest rule wins, and nothing brings back a file in an ignored folder.
-    fn is_ignored(&self, path: &Path) -> bool {
+    pub(crate) fn is_ignored(&self, path: &Path) -> bool {
         let mut by_folder = lock(&self.by_folder);
         let folders = |path| Path::ancestors(path).skip(1).take_while(|folder| folder.starts_with(&self.root));
         for folder in folders(path) {

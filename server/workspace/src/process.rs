@@ -16,6 +16,39 @@ const MAX_BYTES: usize = 64 << 20;
 /// A process that left the group may hold the pipes open for good.
 const DRAIN: Duration = Duration::from_millis(500);
 
+/// No other variable is passed on, since any other may hold a key.
+const PASSED_ON: [&str; 29] = [
+    "PATH",
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "TZ",
+    "CARGO_HOME",
+    "CARGO_TARGET_DIR",
+    "RUSTUP_HOME",
+    "RUSTUP_TOOLCHAIN",
+    "RUSTFLAGS",
+    "GOROOT",
+    "GOPATH",
+    "GOCACHE",
+    "GOMODCACHE",
+    "GOFLAGS",
+    "JAVA_HOME",
+    "CONDA_PREFIX",
+    "PYENV_VERSION",
+    "LD_LIBRARY_PATH",
+    "SYSTEMROOT",
+    "USERPROFILE",
+    "APPDATA",
+    "LOCALAPPDATA",
+    "PATHEXT",
+    "TEMP",
+    "TMP",
+];
+
 /// A process and all that it starts. Dropping it kills them.
 pub struct Group(Box<dyn ChildWrapper>);
 
@@ -98,6 +131,11 @@ pub fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {
             _ = hang_up.recv() => {}
         }
     })
+}
+
+/// The variables that programs need to find their way, and that hold no key.
+pub fn plain_environment() -> impl Iterator<Item = (&'static str, std::ffi::OsString)> {
+    PASSED_ON.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)))
 }
 
 /// The folders of `PATH`. A relative one would let a project supply the program.

@@ -20,7 +20,7 @@ pub struct Snapshot {
     pub(crate) privacy: Arc<Privacy>,
     seen: Mutex<HashMap<PathBuf, Result<Option<Arc<Source>>>>>,
     /// The paths that `with_change` has changed.
-    changed: Vec<PathBuf>,
+    pub(crate) changed: Vec<PathBuf>,
     pub(crate) listing: OnceLock<Arc<Listing>>,
     pub(crate) cache: Arc<Cache>,
 }

@@ -1,6 +1,6 @@
 use std::time::{Duration, Instant};
 
-use super::{REPOSITORY, model, shop};
+use super::{model, shop};
 use crate::support::*;
 
 /// Helix in a tmux server of its own.

@@ -10,8 +10,6 @@ use serde_json::json;
 
 use crate::support::*;
 
-const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
-
 /// A model that has an answer for each action that the tests run, and a bad key for the rest.
 fn model() -> Backend {
     let has_written_tests = AtomicBool::new(false);
@@ -48,26 +46,30 @@ fn shop(backend: &Backend, mode: &str) -> Project {
     project
 }
 
-fn neovim(script: &str) {
+fn neovim(mut project: Project, script: &str) {
     let script = format!("{REPOSITORY}/tests/editors/neovim/{script}");
-    let output = shop(&model(), "checked")
-        .command("nvim")
-        .args(["--clean", "--headless", "-n", "-l", &script])
-        .output()
-        .unwrap();
+    project.variables.push(("SEED_BIN", env!("CARGO_BIN_EXE_seed").into()));
+    let output = project.command("nvim").args(["--clean", "--headless", "-n", "-l", &script]).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs Neovim"]
+fn neovim_reviews_and_undoes_an_agent_s_three_files() {
+    neovim(crate::agents::shop("claude-code", crate::agents::THREE_FILES), "agent.lua");
 }
 
 #[test]
 #[ignore = "needs Neovim"]
 fn neovim_without_the_plugin() {
-    neovim("plain.lua");
+    neovim(shop(&model(), "checked"), "plain.lua");
 }
 
 #[test]
 #[ignore = "needs Neovim"]
 fn neovim_with_the_plugin() {
-    neovim("plugin.lua");
+    neovim(shop(&model(), "checked"), "plugin.lua");
 }
 
 #[test]

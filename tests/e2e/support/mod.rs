@@ -11,6 +11,8 @@ pub(crate) use self::project::Project;
 /// Only a failing test waits this long.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(40);
 
+pub(crate) const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+
 pub(crate) const CART: &str = "\
 import math
 

@@ -3,9 +3,10 @@
 use std::num::NonZeroUsize;
 
 use reqwest::RequestBuilder;
-use seed_protocol::Result;
+use seed_protocol::{Result, Tool};
 use serde_json::{Value, json};
 
+use super::transcript::Round;
 use crate::BackendConfig;
 use crate::http::Endpoint;
 
@@ -13,11 +14,21 @@ use crate::http::Endpoint;
 #[derive(Default)]
 pub(crate) struct Delta<'a> {
     pub(super) text: Vec<&'a str>,
-    /// Only its size matters.
     pub(super) reasoning: Option<&'a str>,
+    pub(super) signature: Option<&'a str>,
+    pub(super) calls: Vec<CallPiece<'a>>,
     pub(super) finish: Option<&'a str>,
     pub(super) input_tokens: Option<u64>,
     pub(super) output_tokens: Option<u64>,
+}
+
+pub(crate) struct CallPiece<'a> {
+    pub(super) index: Option<u64>,
+    pub(super) id: Option<&'a str>,
+    pub(super) name: Option<&'a str>,
+    /// Some more of their JSON.
+    pub(super) arguments: String,
+    pub(super) extra_content: Option<&'a Value>,
 }
 
 pub(crate) trait Api: Send + Sync {
@@ -26,6 +37,12 @@ pub(crate) trait Api: Send + Sync {
     fn models_path(&self) -> &'static [&'static str];
     fn body(&self, config: &BackendConfig, model: &str, system: &str, prompt: &str) -> Value;
     fn delta<'a>(&self, event: &'a Value) -> Delta<'a>;
+    /// The model's turn that called tools, and then their results.
+    fn messages_of(&self, round: &Round<'_>) -> Vec<Value>;
+
+    fn tool(&self, tool: &Tool) -> Value {
+        json!({"type": "function", "function": tool})
+    }
 
     fn authorize(&self, endpoint: &Endpoint, request: RequestBuilder) -> Result<RequestBuilder> {
         endpoint.with_key(request, "authorization", "Bearer ")
@@ -38,6 +55,28 @@ pub(crate) struct Ollama;
 
 fn messages(system: &str, prompt: &str) -> Value {
     json!([{"role": "system", "content": system}, {"role": "user", "content": prompt}])
+}
+
+/// OpenAI streams the arguments as text, and Ollama gives them whole.
+fn function_calls(message: &Value) -> Vec<CallPiece<'_>> {
+    let calls = message["tool_calls"].as_array().into_iter().flatten();
+    let pieces = calls.map(|call| CallPiece {
+        index: call["index"].as_u64(),
+        id: call["id"].as_str(),
+        name: call["function"]["name"].as_str(),
+        arguments: as_text(&call["function"]["arguments"]),
+        extra_content: call.get("extra_content"),
+    });
+    pieces.collect()
+}
+
+/// An empty object only opens a call whose arguments follow.
+fn as_text(arguments: &Value) -> String {
+    match arguments {
+        Value::String(text) => text.clone(),
+        Value::Object(fields) if !fields.is_empty() => arguments.to_string(),
+        _ => String::new(),
+    }
 }
 
 impl Api for OpenAi {
@@ -73,7 +112,26 @@ impl Api for OpenAi {
             finish: refusal.or(choice["finish_reason"].as_str()),
             input_tokens: event["usage"]["prompt_tokens"].as_u64(),
             output_tokens: event["usage"]["completion_tokens"].as_u64(),
+            calls: function_calls(part),
+            signature: None,
         }
+    }
+
+    fn messages_of(&self, round: &Round<'_>) -> Vec<Value> {
+        let calls = round.calls().map(|(call, result)| {
+            let function = json!({"name": call.name, "arguments": json!(result.call.parameters).to_string()});
+            let mut sent = json!({"id": call.id, "type": "function", "function": function});
+            call.extra_content.iter().for_each(|extra| sent["extra_content"] = extra.clone());
+            sent
+        });
+        let mut turn = json!({"role": "assistant", "content": round.said.text, "tool_calls": calls.collect::<Value>()});
+        if !round.said.reasoning.is_empty() {
+            turn["reasoning_content"] = json!(round.said.reasoning);
+        }
+        let results = round
+            .calls()
+            .map(|(call, result)| json!({"role": "tool", "tool_call_id": call.id, "content": result.text()}));
+        [turn].into_iter().chain(results).collect()
     }
 }
 
@@ -99,12 +157,42 @@ impl Api for Anthropic {
         let blocks =
             event["content"].as_array().into_iter().flatten().chain([&event["content_block"], &event["delta"]]);
         Delta {
-            text: blocks.filter_map(|block| block["text"].as_str()).collect(),
-            reasoning: event["delta"]["thinking"].as_str(),
+            text: blocks.clone().filter_map(|block| block["text"].as_str()).collect(),
+            reasoning: blocks.clone().find_map(|block| block["thinking"].as_str()),
+            signature: blocks.clone().find_map(|block| block["signature"].as_str()),
+            calls: (blocks.filter(|block| block["type"] == "tool_use" || block["type"] == "input_json_delta"))
+                .map(|block| CallPiece {
+                    index: event["index"].as_u64(),
+                    id: block["id"].as_str(),
+                    name: block["name"].as_str(),
+                    arguments: as_text(block.get("partial_json").unwrap_or(&block["input"])),
+                    extra_content: None,
+                })
+                .collect(),
             finish: event["delta"]["stop_reason"].as_str().or(event["stop_reason"].as_str()),
             input_tokens: event.get("message").unwrap_or(event)["usage"]["input_tokens"].as_u64(),
             output_tokens: event["usage"]["output_tokens"].as_u64(),
         }
+    }
+
+    fn messages_of(&self, round: &Round<'_>) -> Vec<Value> {
+        let said = &round.said;
+        let thinking = (!said.signature.is_empty())
+            .then(|| json!({"type": "thinking", "thinking": said.reasoning, "signature": said.signature}));
+        let text = (!said.text.trim().is_empty()).then(|| json!({"type": "text", "text": said.text}));
+        let calls = round.calls().map(|(call, result)| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": result.call.parameters}));
+        let results = round.calls().map(|(call, result)| {
+            json!({"type": "tool_result", "tool_use_id": call.id, "content": result.text(), "is_error": result.is_error})
+        });
+        let turn: Value = thinking.into_iter().chain(text).chain(calls).collect();
+        vec![
+            json!({"role": "assistant", "content": turn}),
+            json!({"role": "user", "content": results.collect::<Value>()}),
+        ]
+    }
+
+    fn tool(&self, tool: &Tool) -> Value {
+        json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters})
     }
 
     fn authorize(&self, endpoint: &Endpoint, request: RequestBuilder) -> Result<RequestBuilder> {
@@ -140,6 +228,19 @@ impl Api for Ollama {
             finish: event["done_reason"].as_str(),
             input_tokens: event["prompt_eval_count"].as_u64(),
             output_tokens: event["eval_count"].as_u64(),
+            calls: function_calls(&event["message"]),
+            signature: None,
         }
+    }
+
+    fn messages_of(&self, round: &Round<'_>) -> Vec<Value> {
+        let calls = round
+            .calls()
+            .map(|(call, result)| json!({"function": {"name": call.name, "arguments": result.call.parameters}}));
+        let turn = json!({"role": "assistant", "content": round.said.text, "thinking": round.said.reasoning, "tool_calls": calls.collect::<Value>()});
+        let results = round
+            .calls()
+            .map(|(call, result)| json!({"role": "tool", "tool_name": call.name, "content": result.text()}));
+        [turn].into_iter().chain(results).collect()
     }
 }

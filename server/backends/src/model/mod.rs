@@ -1,31 +1,26 @@
 //! Makes an ordinary model speak Seed: renders the skill's prompt, reads the reply, and works out the diffs and hashes.
 
-mod answer;
 mod apis;
 mod stream;
-mod view;
+mod transcript;
 
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
-use seed_protocol::{Error, Request, Response, Result};
-use seed_workspace::Masked;
+use seed_protocol::{Error, Result};
 use serde_json::Value;
 
 use self::apis::Api;
 pub(crate) use self::apis::{Anthropic, Ollama, OpenAi};
+use self::transcript::Transcript;
 use crate::http::{Endpoint, Fault};
 use crate::work::Work;
-use crate::{Backend, BackendKind, Call, Connection, Event};
+use crate::{Backend, BackendKind, Call, Connection, Event, Turn, answer, prompt};
 
 pub(crate) struct ModelBackend {
     endpoint: Endpoint,
     api: &'static dyn Api,
     model: String,
-}
-
-/// What a model is shown for a request, after the system prompt.
-pub fn prompt_for(request: &Request, files: &Masked) -> Result<String> {
-    view::prompt(&Work::of(request, files)?)
+    transcript: Transcript,
 }
 
 impl ModelBackend {
@@ -33,16 +28,27 @@ impl ModelBackend {
         let name = &connection.name;
         let missing = || Error::usage(format!("The backend `{name}` has no model. Set `model`, or run `seed setup`."));
         let model = connection.config.model.clone().ok_or_else(missing)?;
-        Ok(Self { endpoint: Endpoint::new(connection, api.default_url(), api.path())?, api, model })
+        Ok(Self {
+            endpoint: Endpoint::new(connection, api.default_url(), api.path())?,
+            api,
+            model,
+            transcript: Transcript::default(),
+        })
     }
 
-    async fn answer(&self, call: Call<'_>) -> Result<Response> {
+    async fn answer(&self, call: Call<'_>) -> Result<Turn> {
         let work = Work::of(call.request, call.files)?;
         let config = &self.endpoint.connection.config;
-        let prompt = view::prompt(&work)?;
+        let (given, rounds) = self.transcript.sort(&call.request.tool_results);
+        let prompt = prompt::for_model(&work, &given)?;
         let mut body = self.api.body(config, &self.model, seed_skills::SYSTEM_PROMPT.trim(), &prompt);
+        if let Some(messages) = body["messages"].as_array_mut() {
+            messages.extend(rounds.iter().flat_map(|round| self.api.messages_of(round)));
+        }
+        if !call.request.tools.is_empty() {
+            body["tools"] = call.request.tools.iter().map(|tool| self.api.tool(tool)).collect();
+        }
         let estimate = |text: &str| seed_context::estimate_tokens(text) as u64;
-        let prompt_tokens = estimate(seed_skills::SYSTEM_PROMPT) + estimate(&prompt);
         (call.events)(Event::Prompt(prompt));
         for (field, value) in config.body.iter().flatten() {
             match (&mut body[field], value) {
@@ -53,10 +59,14 @@ impl ModelBackend {
         let reply = self.endpoint.with_retries(call, || self.complete(call, &body)).await?;
         (call.events)(Event::Reply(reply.text.clone()));
         (call.events)(Event::Tokens {
-            input: reply.input_tokens.unwrap_or(prompt_tokens),
+            input: reply.input_tokens.unwrap_or_else(|| estimate(&body.to_string())),
             output: reply.output_tokens.unwrap_or_else(|| estimate(&reply.text)),
         });
-        answer::read(&work, &reply.text)
+        if reply.calls.is_empty() {
+            answer::read(&work, &reply.text).map(Turn::Answer)
+        } else {
+            self.transcript.add(reply).map(Turn::Calls)
+        }
     }
 
     async fn complete(&self, call: Call<'_>, body: &Value) -> Result<stream::Completion, Fault> {
@@ -66,7 +76,7 @@ impl ModelBackend {
 }
 
 impl Backend for ModelBackend {
-    fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Response>> {
+    fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Turn>> {
         self.answer(call).boxed()
     }
 }
@@ -77,7 +87,7 @@ pub async fn list_models(connection: Connection) -> Result<Vec<String>> {
         BackendKind::Openai => &OpenAi,
         BackendKind::Anthropic => &Anthropic,
         BackendKind::Ollama => &Ollama,
-        BackendKind::Seed | BackendKind::Rules => return Ok(Vec::new()),
+        BackendKind::Seed | BackendKind::Agent | BackendKind::Rules => return Ok(Vec::new()),
     };
     let endpoint = Endpoint::new(connection, api.default_url(), api.models_path())?;
     let listed = async {

@@ -12,17 +12,42 @@ use serde_json::Value;
 use tokio_util::codec::{FramedRead, LinesCodec};
 use tokio_util::io::StreamReader;
 
-use super::apis::Api;
+use super::apis::{Api, CallPiece};
+use super::transcript::SaidCall;
 use crate::http::{Endpoint, Fault, error_in};
 use crate::{Call, Event};
 
-const NORMAL_FINISHES: [&str; 3] = ["stop", "end_turn", "stop_sequence"];
+const NORMAL_FINISHES: [&str; 5] = ["stop", "end_turn", "stop_sequence", "tool_calls", "tool_use"];
+
+/// What a call counts for towards the limit on a reply, beside its arguments.
+const CALL_BYTES: usize = 1 << 10;
 
 #[derive(Default)]
-pub(super) struct Completion {
+pub(crate) struct Completion {
     pub(super) text: String,
+    /// Reasoning and its signature go back to the model with the results of its calls.
+    pub(super) reasoning: String,
+    pub(super) signature: String,
+    /// Each with its index in the stream.
+    pub(super) calls: Vec<(Option<u64>, SaidCall)>,
     pub(super) input_tokens: Option<u64>,
     pub(super) output_tokens: Option<u64>,
+}
+
+impl Completion {
+    /// A piece with a name starts a call, unless it only repeats the name and id of the call that it continues.
+    fn add(&mut self, piece: &CallPiece<'_>) {
+        let (id, name) = (piece.id.unwrap_or_default(), piece.name.unwrap_or_default());
+        let earlier = self.calls.iter().rposition(|(index, _)| *index == piece.index);
+        let earlier = earlier.filter(|&at| name.is_empty() || !id.is_empty() && self.calls[at].1.id == id);
+        let at = earlier.unwrap_or_else(|| {
+            self.calls.push((piece.index, SaidCall { id: id.into(), name: name.into(), ..SaidCall::default() }));
+            self.calls.len() - 1
+        });
+        let call = &mut self.calls[at].1;
+        call.arguments += &piece.arguments;
+        call.extra_content = piece.extra_content.cloned().or(call.extra_content.take());
+    }
 }
 
 pub(super) async fn read(
@@ -56,6 +81,12 @@ pub(super) async fn read(
         }
         let delta = api.delta(&event);
         let added = delta.text.iter().chain(&delta.reasoning).map(|text| text.len()).sum::<usize>();
+        let added = added
+            + delta
+                .calls
+                .iter()
+                .map(|piece| piece.arguments.len() + piece.name.map_or(0, |_| CALL_BYTES))
+                .sum::<usize>();
         if added > 0 {
             size += added;
             idle.store(0, Ordering::Relaxed);
@@ -63,6 +94,9 @@ pub(super) async fn read(
             (call.events)(Event::Receiving { bytes: size });
         }
         reply.text.extend(delta.text);
+        reply.reasoning.extend(delta.reasoning);
+        reply.signature = delta.signature.map_or(reply.signature, String::from);
+        delta.calls.iter().for_each(|piece| reply.add(piece));
         reply.input_tokens = delta.input_tokens.or(reply.input_tokens);
         reply.output_tokens = delta.output_tokens.or(reply.output_tokens);
         finish = finish.or(delta.finish.filter(|reason| !reason.is_empty()).map(String::from));
@@ -72,7 +106,11 @@ pub(super) async fn read(
     }
     let name = &endpoint.connection.name;
     let message = match finish.as_deref() {
-        Some(reason) if NORMAL_FINISHES.contains(&reason) => return Ok(reply),
+        Some(reason)
+            if NORMAL_FINISHES.contains(&reason) && !(reason.starts_with("tool") && reply.calls.is_empty()) =>
+        {
+            return Ok(reply);
+        }
         None => return Err(endpoint.cut_off()),
         Some("length" | "max_tokens" | "model_context_window_exceeded") => {
             format!(

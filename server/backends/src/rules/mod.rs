@@ -20,7 +20,7 @@ use seed_protocol::{Audit, Commands, Data, DataSchema, Error, Intent, Output, Ou
 
 pub use self::audit::findings;
 use crate::work::Work;
-use crate::{Backend, Call};
+use crate::{Backend, Call, Turn};
 
 pub(crate) struct Rules;
 
@@ -32,8 +32,8 @@ pub fn can_do(skill: &str, language: Option<&Language>) -> bool {
 }
 
 impl Backend for Rules {
-    fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Response>> {
-        async move { answer(&Work::of(call.request, call.files)?) }.boxed()
+    fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Turn>> {
+        async move { answer(&Work::of(call.request, call.files)?).map(Turn::Answer) }.boxed()
     }
 }
 

@@ -16,7 +16,7 @@ use crate::{Change, Source};
 
 /// Refuses a change that adds a syntax error or leaves code out. Gives the doubts that are only warnings.
 pub fn soundness(change: &Change) -> Result<Vec<String>> {
-    file_count(change.files.len())?;
+    limits::check_changed_files(change.files.len())?;
     for (file, new) in change.files.iter().filter_map(|file| Some((file, file.after()?))) {
         limits::SOURCE_FILE.check(&new.name, new.text.len())?;
         if let Some(line) = placeholder::find(file.texts().0, new) {
@@ -42,14 +42,6 @@ pub fn syntax(change: &Change) -> Result<Vec<String>> {
         }
     }
     Ok(doubts)
-}
-
-pub(crate) fn file_count(count: usize) -> Result<()> {
-    if count <= limits::CHANGED_FILES {
-        return Ok(());
-    }
-    let limit = limits::CHANGED_FILES;
-    Err(Error::refused(format!("The change is over the limit of {limit} files for one job. Make it in smaller parts.")))
 }
 
 /// A path may be changed once, and may not be both a file and a folder.

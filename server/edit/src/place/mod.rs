@@ -40,7 +40,7 @@ impl Reply<'_> {
                 }
                 _ => targets.push(target),
             }
-            check::file_count(targets.len())?;
+            seed_protocol::limits::check_changed_files(targets.len())?;
         }
         let change = Change::new(targets.into_iter().map(|target| target.apply(files)).collect::<Result<Vec<_>>>()?);
         if change.is_empty() {

@@ -105,7 +105,8 @@ impl Job {
             budget.0 = budget.0.saturating_sub(estimate_tokens(&project.to_string()));
             Some(project)
         });
-        let served = self.served.as_deref();
+        let tools = if self.offers_tools(choice) { crate::tools::built_in_tools() } else { Vec::new() };
+        let served = self.served.as_ref().map(|served| &served.request);
         let tests = (self.intent == Intent::TestGeneration)
             .then(|| TestPlan::for_scope(snapshot, scope, served.map(|request| &request.context_scope)))
             .transpose()?;
@@ -172,6 +173,7 @@ impl Job {
             depends_on: self.input.as_ref().map(|input| input.0.clone()),
             input,
             project: project.flatten(),
+            tools,
             output_schema: (self.format() == OutputFormat::JsonSchema).then(|| self.skill.schema.clone()),
             language: self.settings.language.clone(),
             workspace_root: FilePath::new(snapshot.root()).ok(),

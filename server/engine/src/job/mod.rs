@@ -7,6 +7,7 @@
 //!    └──▶ Split ──▶ a job for each part
 //! ```
 
+mod ask;
 mod check;
 mod gather;
 mod parts;
@@ -19,10 +20,11 @@ mod workflow;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
-use seed_backends::{Backend, Call};
+use seed_backends::Backend;
 use seed_context::Scope;
 use seed_context::testing::package_of;
 use seed_protocol::{Error, ErrorCode, Intent, Request, Response, Result};
@@ -33,6 +35,7 @@ pub use self::task::Task;
 use crate::settings::Settings;
 use crate::skills::check_dependencies;
 use crate::testing::Tester;
+use crate::tools::Toolbox;
 use crate::trajectory::Recorder;
 use crate::{Choice, Engine, Event, Finished, Host, Outcome};
 
@@ -47,8 +50,8 @@ pub struct Job {
     pub settings: Arc<Settings>,
     pub snapshot: Arc<Snapshot>,
     is_trusted: bool,
-    /// The request that another tool sent, where this job answers one.
-    served: Option<Arc<Request>>,
+    /// Where this job answers a request that another tool sent.
+    served: Option<Arc<served::Served>>,
     /// Files that join the scope, whole.
     attached: Vec<PathBuf>,
     /// Where this stands for a workflow, the rest of it is that of the first step.
@@ -66,6 +69,10 @@ struct Attempt<'a> {
     host: &'a Recorder<'a>,
     /// There is none where nothing may run, or where the parts are tested once they are joined.
     tester: Option<&'a Tester<'a>>,
+    /// There is none where the backend is offered no tools.
+    toolbox: Option<&'a Toolbox<'a>>,
+    /// How often the backend has asked for tools.
+    rounds: &'a AtomicUsize,
     splits_left: u8,
 }
 
@@ -114,10 +121,13 @@ impl Job {
         let mut first_failure: Option<Error> = None;
         for choice in &self.route {
             let attempt = async {
+                self.admit(choice)?;
                 let connection = engine.connection(choice, &self.settings).await?;
                 host.hide(connection.key.iter().map(|key| key.0.clone()));
                 let backend = &*connection.backend()?;
-                self.run_with(Attempt { engine, choice, backend, host, tester, splits_left: 3 }).await
+                let toolbox = self.toolbox(choice, engine, host).await;
+                let (toolbox, rounds) = (toolbox.as_ref(), &AtomicUsize::new(0));
+                self.run_with(Attempt { engine, choice, backend, host, tester, toolbox, rounds, splits_left: 3 }).await
             };
             match attempt.await {
                 Ok(finished) if first_failure.is_some() => {
@@ -191,14 +201,6 @@ impl Job {
             }
         };
         steps.boxed()
-    }
-
-    async fn ask(&self, request: &mut Request, files: &Masked, attempt: Attempt<'_>) -> Result<Response> {
-        let Attempt { engine, choice, backend, host, .. } = attempt;
-        let _slot = engine.slot(choice).await;
-        host.hide(files.secrets());
-        host.event(&Event::Asking { backend: choice.label(), request });
-        backend.ask(Call { request, files, events: &|event| host.event(&Event::Backend(event)) }).await
     }
 
     fn files_for(&self, choice: &Choice) -> Masked {

@@ -38,6 +38,11 @@ impl Job {
             choice.label(),
             address.unwrap_or_default()
         );
+        if choice.config.is_agent() {
+            text += "It is an agent, and gets a copy of every file that may leave this machine.\n";
+        } else if self.offers_tools(choice) {
+            text += "It may also call tools, and so read any file that may leave this machine.\n";
+        }
         for fallback in &self.route[1..] {
             text += &format!("If that is unavailable, it goes to `{}`.\n", fallback.label());
         }
@@ -50,11 +55,7 @@ impl Job {
         for request in self.requests()? {
             let body = match choice.config.kind {
                 Some(seed_backends::BackendKind::Seed) => format!("{:#}", serde_json::json!(request)),
-                _ => format!(
-                    "{}\n{}",
-                    seed_skills::SYSTEM_PROMPT,
-                    seed_backends::prompt_for(&request, &self.files_for(choice))?
-                ),
+                _ => seed_backends::prompt_for(&request, &self.files_for(choice), &choice.config)?,
             };
             text += &format!("\n``````text\n{}\n``````\n", body.trim_end());
         }

@@ -1,6 +1,5 @@
 //! Answers a request that another tool sent. It writes no file, runs no command, and reads nothing outside the root.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,23 +8,36 @@ use seed_edit::Files as _;
 use seed_grammars::Language;
 use seed_protocol::{Definition, Error, FilePath, NonEmpty, Request, Response, Result};
 use seed_skills::Skill;
-use seed_workspace::{Document, Masked};
+use seed_workspace::{Document, Masked, Snapshot};
 use serde_json::{Value, json};
 
 use super::{Job, Task};
 use crate::settings::Loaded;
+use crate::tools::built_in_tools;
 use crate::{Engine, Finished};
 
 /// A request is one piece of work, and must not fan out into any number of paid calls.
 const MAX_SCOPES: usize = 50;
 
+pub(super) struct Served {
+    pub(super) request: Request,
+    /// What its tools read.
+    pub(super) readable: Arc<Snapshot>,
+    /// It came over HTTP, and not from the user's own command.
+    pub(super) is_remote: bool,
+}
+
 impl Engine {
-    pub async fn answer(&self, request: &Request, loaded: &Loaded, root: &Path) -> Result<Value> {
-        if let Some(call) = request.tool_calls.first() {
+    pub async fn answer(&self, request: &Request, loaded: &Loaded, root: &Path, is_remote: bool) -> Result<Value> {
+        let tools: Vec<_> = built_in_tools().into_iter().map(|tool| tool.name).collect();
+        if let Some(call) = request.tool_calls.iter().find(|call| !tools.contains(&call.name)) {
             return Err(Error::unavailable(format!(
-                "This backend has no tool `{}`. Leave `tool_calls` out.",
-                call.name
+                "This backend has no tool `{}`. Use one of {}.",
+                call.name,
+                tools.join(", ")
             )));
+        } else if request.tool_calls.len() > MAX_SCOPES {
+            return Err(Error::at("/tool_calls", format!("a request may have {MAX_SCOPES} calls. Send fewer.")));
         }
         let their_root = senders_root(request, root);
         // Files that come with their text are laid out under a folder that does not exist, so none of ours is read for them.
@@ -36,27 +48,40 @@ impl Engine {
         };
         let mut moved = json!(request);
         move_paths(&mut moved, &their_root, &ours);
-        let mut response =
-            json!(self.answer_here(Arc::new(Request::from_json(&moved)?), loaded, ours.clone()).await.map_err(
-                |mut error| {
-                    let mut advice = json!(error.recovery_suggestion);
-                    move_paths(&mut advice, &ours, &their_root);
-                    error.recovery_suggestion = serde_json::from_value(advice).unwrap_or_default();
-                    error
-                }
-            )?);
+        let mut moved = Request::from_json(&moved)?;
+        // Tools read our own project only for a sender who works in it.
+        let is_shared = is_remote && their_root == root;
+        let readable =
+            if is_shared { self.snapshot_of(request, root, loaded) } else { self.snapshot_of(&moved, &ours, loaded) }?;
+        for path in moved.tool_calls.iter_mut().filter_map(|call| call.parameters.get_mut("path")) {
+            let relative =
+                path.as_str().and_then(|path| Path::new(path).strip_prefix(&their_root).ok()).map(|path| json!(path));
+            *path = relative.unwrap_or_else(|| path.take());
+        }
+        let snapshot = self.snapshot_of(&moved, &ours, loaded)?;
+        let answered =
+            self.answer_here(Arc::new(Served { request: moved, readable, is_remote }), loaded, snapshot).await;
+        let mut response = json!(answered.map_err(|mut error| {
+            let mut advice = json!(error.recovery_suggestion);
+            move_paths(&mut advice, &ours, &their_root);
+            error.recovery_suggestion = serde_json::from_value(advice).unwrap_or_default();
+            error
+        })?);
         move_paths(&mut response, &ours, &their_root);
         Ok(response)
     }
 
-    async fn answer_here(&self, request: Arc<Request>, loaded: &Loaded, root: PathBuf) -> Result<Response> {
-        let context = &request.context_scope;
+    /// The request's files over those of a folder.
+    fn snapshot_of(&self, request: &Request, root: &Path, loaded: &Loaded) -> Result<Arc<Snapshot>> {
         let document = |file: &seed_protocol::File| {
             let language = Language::for_path(&file.file_path).or_else(|| Language::for_id(file.language.as_deref()?));
-            (file.file_path.to_path_buf(), Document::new(file.content(), language))
+            (root.join(&*file.file_path), Document::new(file.content(), language))
         };
-        let snapshot =
-            self.snapshot(root, context.files.iter().map(document).collect::<HashMap<_, _>>(), &loaded.settings)?;
+        self.snapshot(root.to_owned(), request.context_scope.files.iter().map(document).collect(), &loaded.settings)
+    }
+
+    async fn answer_here(&self, served: Arc<Served>, loaded: &Loaded, snapshot: Arc<Snapshot>) -> Result<Response> {
+        let (request, context) = (&served.request, &served.request.context_scope);
         let mut scopes = Vec::new();
         // A skill's own prompt is about one target, and its other files only join the scope.
         let (targets, attached) =
@@ -90,9 +115,9 @@ impl Engine {
                 output_format: Some(request.format()),
                 ..Task::new(path.to_path_buf(), selection)
             };
-            let skill = senders_skill(&request).map_or_else(|| task.skill_in(loaded), Ok)?;
+            let skill = senders_skill(request).map_or_else(|| task.skill_in(loaded), Ok)?;
             let mut job = Job::of_skill(skill, task, None, loaded, snapshot.clone())?;
-            job.served = Some(request.clone());
+            job.served = Some(served.clone());
             job.attached.extend(attached.iter().cloned());
             let finished = job.run(self, &crate::Unattended).await?;
             match &mut joined {
@@ -176,9 +201,16 @@ pub(super) fn with_context_of(served: &Request, mut request: Request, files: &Ma
         ours.git_diff =
             theirs.git_diff.as_deref().filter(|diff| budget.take(estimate_tokens(diff))).map(|diff| files.hide(diff));
     }
+    let hidden = |result: &seed_protocol::ToolResult| {
+        let mut result = result.clone();
+        files.hide_json(&mut result.content);
+        result
+    };
     Request {
         skill_prompt: served.skill_prompt.clone().or(request.skill_prompt.take()),
         depends_on: served.depends_on.clone(),
+        tool_calls: served.tool_calls.clone(),
+        tool_results: served.tool_results.iter().map(hidden).collect(),
         output_schema: served.output_schema.clone().or(request.output_schema.take()),
         language: served.language.clone().or(request.language.take()),
         feedback: served.feedback.as_deref().map(|feedback| files.hide(feedback)),

@@ -182,7 +182,7 @@ impl Loaded {
             Some(
                 route
                     .into_iter()
-                    .map(|choice| (choice.name, choice.config.kind, choice.config.url))
+                    .map(|choice| (choice.name, choice.config.kind, choice.config.url, choice.config.command))
                     .collect::<Vec<_>>(),
             )
         };

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use seed_backends::{BackendConfig, BackendKind};
+use seed_backends::{BackendConfig, BackendKind, Dialect};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Preset {
@@ -12,10 +12,23 @@ pub struct Preset {
     pub key_variable: Option<&'static str>,
     pub model: Option<&'static str>,
     output_field: Option<&'static str>,
+    /// An agent's command, and how it reports.
+    agent: Option<(&'static str, Dialect)>,
 }
 
-const HOSTED: Preset =
-    Preset { name: "", kind: BackendKind::Openai, url: None, key_variable: None, model: None, output_field: None };
+const HOSTED: Preset = Preset {
+    name: "",
+    kind: BackendKind::Openai,
+    url: None,
+    key_variable: None,
+    model: None,
+    output_field: None,
+    agent: None,
+};
+
+const fn agent(name: &'static str, command: &'static str, dialect: Dialect) -> Preset {
+    Preset { name, kind: BackendKind::Agent, agent: Some((command, dialect)), ..HOSTED }
+}
 
 pub static PRESETS: &[Preset] = &[
     Preset { name: "rules", kind: BackendKind::Rules, ..HOSTED },
@@ -76,6 +89,18 @@ pub static PRESETS: &[Preset] = &[
         ..HOSTED
     },
     Preset { name: "ollama", kind: BackendKind::Ollama, ..HOSTED },
+    // Without the last two flags it would run the project's hooks and MCP servers.
+    agent(
+        "claude-code",
+        "claude -p --output-format stream-json --verbose --permission-mode acceptEdits --setting-sources= --strict-mcp-config",
+        Dialect::Claude,
+    ),
+    agent("codex", "codex exec --sandbox workspace-write --skip-git-repo-check --ephemeral -", Dialect::Text),
+    agent(
+        "trae",
+        "trae-cli run --file {prompt_file} --working-dir {folder} --trajectory-file {output_file}",
+        Dialect::Trae,
+    ),
 ];
 
 impl Preset {
@@ -90,6 +115,8 @@ impl Preset {
             // It would otherwise drop the middle of a long prompt without a word.
             body: (self.name == "openrouter")
                 .then(|| [("transforms".into(), serde_json::json!([]))].into_iter().collect()),
+            command: self.agent.map(|(command, _)| command.split(' ').map(String::from).collect()),
+            dialect: self.agent.map(|(_, dialect)| dialect),
             ..BackendConfig::default()
         }
     }

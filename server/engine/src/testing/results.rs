@@ -157,6 +157,8 @@ impl Results {
         for part in parts {
             let Some((id, name)) = part.split_once(": ").and_then(|(_, rest)| test(rest)) else { continue };
             let trace = part.split("\n---").nth(1).unwrap_or(part).lines().skip(1);
+            // What the test printed comes last, and would crowd out the failure.
+            let trace = trace.take_while(|line| !matches!(*line, "Stdout:" | "Stderr:"));
             let is_telling = |line: &&str| {
                 !line.starts_with("  File") && !line.starts_with("Trace") && line.contains(char::is_alphanumeric)
             };

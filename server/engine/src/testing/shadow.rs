@@ -13,37 +13,6 @@ use super::Sandbox;
 use super::check::{Check, REPORT};
 use crate::settings::Settings;
 
-/// No other variable is passed on, since any other may hold a key.
-const PASSED_ON: [&str; 28] = [
-    "HOME",
-    "USER",
-    "LOGNAME",
-    "LANG",
-    "LC_ALL",
-    "LC_CTYPE",
-    "TZ",
-    "CARGO_HOME",
-    "CARGO_TARGET_DIR",
-    "RUSTUP_HOME",
-    "RUSTUP_TOOLCHAIN",
-    "RUSTFLAGS",
-    "GOROOT",
-    "GOPATH",
-    "GOCACHE",
-    "GOMODCACHE",
-    "GOFLAGS",
-    "JAVA_HOME",
-    "CONDA_PREFIX",
-    "PYENV_VERSION",
-    "LD_LIBRARY_PATH",
-    "SYSTEMROOT",
-    "USERPROFILE",
-    "APPDATA",
-    "LOCALAPPDATA",
-    "PATHEXT",
-    "TEMP",
-    "TMP",
-];
 const FIXED: [(&str, &str); 6] = [
     ("CI", "1"),
     ("NO_COLOR", "1"),
@@ -102,11 +71,11 @@ impl Shadow {
             }
         };
         command.args(check.words[1..].iter().map(|word| word.replace(REPORT, &report.to_string_lossy())));
-        let inherited = PASSED_ON.into_iter().chain(options.variables().iter().map(String::as_str));
+        let asked_for = options.variables().iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         let joined = |folders: &[PathBuf]| -> OsString {
             std::env::join_paths(folders.iter().map(|folder| moved(folder))).unwrap_or_default()
         };
-        command.envs(FIXED).envs(inherited.filter_map(|name| Some((name, std::env::var_os(name)?))));
+        command.envs(FIXED).envs(process::plain_environment()).envs(asked_for);
         command.env("PATH", joined(&check.path)).env("SEED_REPORT", &report);
         // Ahead of an editable install, which would lead a copy's tests back to the original.
         command.env("PYTHONPATH", joined(&check.import_roots));

@@ -153,6 +153,10 @@ fn step_of(event: &Event<'_>) -> Option<Value> {
             json!({"step": "tokens", "input": input, "output": output})
         }
         Event::Backend(Backend::Retrying { reason, .. }) => json!({"step": "retry", "text": reason}),
+        Event::Called(result) => {
+            json!({"step": "tool", "name": result.call.name, "parameters": result.call.parameters, "is_error": result.is_error, "text": result.text()})
+        }
+        Event::Warning(words) => json!({"step": "warning", "text": words}),
         Event::Checking(response) => json!({"step": "response", "response": response}),
         Event::Running { command, purpose } => json!({"step": "command", "command": command, "purpose": purpose}),
         Event::Ran { ended, .. } => json!({"step": "output", "exit": ended.exit.to_string(), "text": ended.output()}),
@@ -162,7 +166,7 @@ fn step_of(event: &Event<'_>) -> Option<Value> {
         Event::Repairing { reason } => json!({"step": "repair", "text": reason}),
         Event::Splitting { parts } => json!({"step": "split", "parts": parts}),
         Event::FallingBack { reason } => json!({"step": "fallback", "text": reason}),
-        Event::Backend(_) | Event::Testing { .. } | Event::InStep { .. } => return None,
+        Event::Backend(_) | Event::Calling { .. } | Event::Testing { .. } | Event::InStep { .. } => return None,
     })
 }
 

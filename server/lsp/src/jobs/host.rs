@@ -27,6 +27,7 @@ impl<'a> EditorHost<'a> {
 impl Host for EditorHost<'_> {
     fn event(&self, event: &Event<'_>) {
         event.progress().into_iter().for_each(|words| self.progress.report(words));
+        event.warning().into_iter().for_each(|words| self.session.outbox.warn(words));
         let draft = match *event {
             Event::Testing { draft, maker } => {
                 Some(Ready { proposal: draft.clone(), maker: maker.into(), has_conflict: false })

@@ -65,6 +65,10 @@ pub(crate) fn actions(session: &Session, params: &CodeActionParams) -> Vec<CodeA
         if !loaded.guarded.is_empty() {
             actions.push(trust("Trust this project, and use its settings", false));
             actions.push(trust("Decline this project's settings", true));
+        } else if settings.run_commands != Some(RunCommands::Always)
+            && settings.choose(settings.provider()).is_ok_and(|choice| choice.config.is_agent())
+        {
+            actions.push(trust("Trust this project, and let the agent run", false));
         } else if has_job && settings.run_commands.unwrap_or_default() == RunCommands::Sandboxed {
             actions.push(trust("Trust this project, and run its tests", false));
         }

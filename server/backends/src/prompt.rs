@@ -1,20 +1,46 @@
-//! What a skill's template can see: the request, and the scope worked out from it.
+//! The prompt for a model or an agent. A skill's template sees the request, and the scope worked out from it.
 
 use seed_context::Scope;
 use seed_edit::Files as _;
 use seed_edit::check::is_test_path;
 use seed_grammars::{DocStyle, DocstringStyle, Family, Import, Role};
-use seed_protocol::{Definition, Error, OutputFormat, Result};
+use seed_protocol::{Definition, Error, OutputFormat, Request, Result, ToolResult};
 use seed_skills::Template;
+use seed_workspace::Masked;
 use serde_json::{Value, json};
 
-use super::Work;
+use crate::BackendConfig;
+use crate::work::Work;
 
 /// A scope longer than this is changed by SEARCH/REPLACE blocks, rather than written out again.
 const LONG_SCOPE_LINES: usize = 150;
 
-pub(super) fn prompt(work: &Work<'_>) -> Result<String> {
-    let (request, view) = (work.request, view(work));
+/// All that a model or an agent is told for a request.
+pub fn prompt_for(request: &Request, files: &Masked, config: &BackendConfig) -> Result<String> {
+    let work = Work::of(request, files)?;
+    if config.is_agent() {
+        for_agent(&work)
+    } else {
+        Ok(format!("{}\n{}", seed_skills::SYSTEM_PROMPT, for_model(&work, &[])?))
+    }
+}
+
+/// `results` are those of calls that the model did not make itself.
+pub(crate) fn for_model(work: &Work<'_>, results: &[&ToolResult]) -> Result<String> {
+    let mut view = view(work);
+    let shown = |result: &&ToolResult| json!({"name": result.call.name, "parameters": result.call.parameters, "content": result.text()});
+    view["tool_results"] = results.iter().map(shown).collect();
+    render(work, &view)
+}
+
+pub(crate) fn for_agent(work: &Work<'_>) -> Result<String> {
+    let mut view = view(work);
+    view["wants"]["in_place"] = work.is_edit().into();
+    Ok(format!("{}\n{}", seed_skills::SYSTEM_PROMPT, render(work, &view)?))
+}
+
+fn render(work: &Work<'_>, view: &Value) -> Result<String> {
+    let request = work.request;
     let faulty = |(line, problem)| Error::at("/skill_prompt", format!("on line {line}: {problem}"));
     let own = request.skill_prompt.as_deref().map(Template::parse).transpose().map_err(faulty)?;
     let skill = work.built_in_skill();
@@ -22,14 +48,15 @@ pub(super) fn prompt(work: &Work<'_>) -> Result<String> {
     // A prompt need say only what is particular to it. The pieces that it leaves out are put around it.
     let piece = |name: &str, unless_used: &[&str]| match template.uses(unless_used) {
         true => Ok(String::new()),
-        false => Template::partial(name).unwrap_or_default().render(&view),
+        false => Template::partial(name).unwrap_or_default().render(view),
     };
     let mut prompt = [
         piece("project", &["project"])?,
         piece("input", &["input", "input_text"])?,
         piece("files", &["related.files", "context_scope.files"])?,
+        piece("tool_results", &["tool_results"])?,
         piece("scope", &["scope.text", "scope.numbered_text", "context_scope.files"])?,
-        template.render(&view)?,
+        template.render(view)?,
     ]
     .concat();
     if own.is_some() {
@@ -70,7 +97,7 @@ fn view(work: &Work<'_>) -> Value {
     let attached = context.file_paths.iter().skip(1).filter_map(|path| context.file(path));
     let attached = attached.map(|file| json!({"path": files.name(&file.file_path), "text": file.content().trim_end()}));
     let (attached, input): (Value, _) = (attached.collect(), request.input.as_ref().map(input_text));
-    let extras = json!([attached, input, request.project]).to_string();
+    let extras = json!([attached, input, request.project, request.tool_results]).to_string();
     let texts = graph
         .definitions
         .iter()

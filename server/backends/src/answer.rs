@@ -6,40 +6,38 @@ use seed_edit::rewrite::{self, Subject};
 use seed_edit::{Change, Ending, FileChange, Files as _, Reply, rebase};
 use seed_protocol::{Commands, Data, DataSchema, Error, Intent, Output, OutputFormat, Response, Result};
 
-use super::Work;
+use crate::work::Work;
 
-pub(super) fn read(work: &Work<'_>, text: &str) -> Result<Response> {
+pub(crate) fn read(work: &Work<'_>, text: &str) -> Result<Response> {
     let reply = Reply::parse(text, Ending::Finished)?;
     if reply.answer.trim().is_empty() {
         return Err(Error::malformed("The reply is empty."));
     }
     let output = match work.request.format() {
-        OutputFormat::CodeDiff => Output::CodeDiff(change(work, &reply)?.to_plan()?),
+        _ if work.is_edit() => return of_change(work, &change(work, &reply)?),
         OutputFormat::MarkdownReport => Output::report(format!("{}\n", unwrapped(reply.answer.trim()))),
         OutputFormat::JsonSchema => {
             Output::JsonSchema(Data { json_schema: DataSchema::of_skill(), data: completed(work, json_in(&reply)?) })
         }
-        OutputFormat::ShellCommands => Output::ShellCommands(match &work.tests {
-            Some(tests) => Commands {
-                shell_commands: vec![tests.command(work.files.snapshot())],
-                plan: Some(change(work, &reply)?.to_plan()?),
-            },
-            None => {
-                let lines = reply
-                    .fences
-                    .first()
-                    .map_or(reply.answer, |fence| &fence.code)
-                    .lines()
-                    .map(|line| line.trim().trim_start_matches("$ "));
-                Commands {
-                    shell_commands: lines
-                        .filter(|line| !line.is_empty() && !line.starts_with('#'))
-                        .map(String::from)
-                        .collect(),
-                    plan: None,
-                }
-            }
+        OutputFormat::CodeDiff | OutputFormat::ShellCommands => {
+            let lines = reply.fences.first().map_or(reply.answer, |fence| &fence.code).lines();
+            let lines = lines
+                .map(|line| line.trim().trim_start_matches("$ "))
+                .filter(|line| !line.is_empty() && !line.starts_with('#'));
+            Output::ShellCommands(Commands { shell_commands: lines.map(String::from).collect(), plan: None })
+        }
+    };
+    Ok(output.into())
+}
+
+pub(crate) fn of_change(work: &Work<'_>, change: &Change) -> Result<Response> {
+    let plan = change.to_plan()?;
+    let output = match work.tests.as_ref().filter(|_| work.request.format() == OutputFormat::ShellCommands) {
+        Some(tests) => Output::ShellCommands(Commands {
+            shell_commands: vec![tests.command(work.files.snapshot())],
+            plan: Some(plan),
         }),
+        None => Output::CodeDiff(plan),
     };
     Ok(output.into())
 }

@@ -1,0 +1,153 @@
+//! Asks the backend, and runs the tools that it calls, until it answers.
+
+use std::sync::atomic::Ordering;
+
+use seed_backends::{BackendKind, Call, Turn};
+use seed_context::estimate_tokens;
+use seed_protocol::{Error, Request, Response, Result, ToolCall, ToolResult};
+use seed_skills::Origin;
+use seed_workspace::Masked;
+use serde_json::json;
+
+use super::{Attempt, Job};
+use crate::settings::RunCommands;
+use crate::tools::Toolbox;
+use crate::trajectory::Recorder;
+use crate::{Choice, Engine, Event, Host as _};
+
+const MAX_ROUNDS: usize = 20;
+const MAX_CALLS_A_ROUND: usize = 32;
+
+fn size(value: &impl serde::Serialize) -> usize {
+    estimate_tokens(&json!(value).to_string())
+}
+
+impl Job {
+    /// An agent has a shell, and a project's files can steer it.
+    pub(super) fn admit(&self, choice: &Choice) -> Result<()> {
+        let name = &choice.name;
+        if !choice.config.is_agent() {
+            Ok(())
+        } else if self.served.as_ref().is_some_and(|served| served.is_remote) {
+            Err(Error::refused(format!(
+                "`{name}` is an agent with a shell, which `seed serve` never runs. Serve a model."
+            )))
+        } else if self.is_trusted || self.settings.run_commands == Some(RunCommands::Always) {
+            Ok(())
+        } else {
+            Err(Error::refused(format!(
+                "`{name}` is an agent with a shell, so it runs only in a trusted project. Run `seed trust`."
+            )))
+        }
+    }
+
+    pub(super) fn offers_tools(&self, choice: &Choice) -> bool {
+        let config = &choice.config;
+        let is_able = !config.is_built_in() && !config.is_agent() && config.tools != Some(false);
+        is_able && self.skill.tools.or(config.tools).unwrap_or(config.kind == Some(BackendKind::Seed))
+    }
+
+    pub(super) async fn toolbox<'a>(
+        &'a self,
+        choice: &Choice,
+        engine: &'a Engine,
+        host: &'a Recorder<'a>,
+    ) -> Option<Toolbox<'a>> {
+        let snapshot = self.served.as_ref().map_or(&self.snapshot, |served| &served.readable);
+        let mut toolbox = self.offers_tools(choice).then(|| Toolbox::built_in(host, snapshot))?;
+        // A cloned project's prompt must not be what starts a server, or calls a tool that is allowed unasked.
+        if self.served.is_none() && (self.is_trusted || self.skill.origin != Origin::Project) {
+            toolbox.add_servers(engine, &self.settings).await;
+        }
+        Some(toolbox)
+    }
+
+    pub(super) async fn ask(&self, request: &mut Request, files: &Masked, attempt: Attempt<'_>) -> Result<Response> {
+        let Attempt { engine, choice, backend, host, toolbox, rounds, .. } = attempt;
+        host.hide(files.secrets());
+        // A request's own calls run whether or not the backend may make any.
+        let own = self.served.as_ref().map(|served| Toolbox::built_in(host, &served.readable));
+        let (mut calls, mut tools) = (std::mem::take(&mut request.tool_calls), own.as_ref());
+        loop {
+            for call in calls {
+                let result = self.result_of(call, tools, request, files, choice).await;
+                host.hide(files.secrets());
+                host.event(&Event::Called(&result));
+                request.tool_results.push(result);
+            }
+            request.tools = toolbox.map(Toolbox::offered).unwrap_or_default();
+            self.make_room(request, choice);
+            let slot = engine.slot(choice).await;
+            host.event(&Event::Asking { backend: choice.label(), request });
+            let turn =
+                backend.ask(Call { request, files, events: &|event| host.event(&Event::Backend(event)) }).await?;
+            drop(slot);
+            let excess = |what: String| {
+                Err(Error::refused(format!(
+                    "`{}` {what}, and was stopped. Run it again, or try another model.",
+                    choice.name
+                )))
+            };
+            (calls, tools) = match turn {
+                Turn::Answer(response) => return Ok(response),
+                Turn::Calls(calls) if calls.len() > MAX_CALLS_A_ROUND => {
+                    return excess(format!("made over {MAX_CALLS_A_ROUND} tool calls at once"));
+                }
+                Turn::Calls(_) if rounds.fetch_add(1, Ordering::Relaxed) >= MAX_ROUNDS => {
+                    return excess(format!("still asked for tools after {MAX_ROUNDS} rounds"));
+                }
+                Turn::Calls(calls) => (calls, toolbox),
+            };
+        }
+    }
+
+    async fn result_of(
+        &self,
+        call: ToolCall,
+        tools: Option<&Toolbox<'_>>,
+        request: &Request,
+        files: &Masked,
+        choice: &Choice,
+    ) -> ToolResult {
+        let output = match tools {
+            Some(tools) => tools.call(&call, files).await,
+            None => Err("No tools are on offer. Answer without them.".into()),
+        };
+        let (is_error, text) = (output.is_err(), output.unwrap_or_else(|cause| cause));
+        let (needed, left) =
+            (estimate_tokens(&text), self.room_for_context(request, choice).saturating_sub(size(&call)));
+        // A short error says more than that there is no room for it.
+        if needed <= left || is_error && needed < 100 {
+            return ToolResult { call, content: text.into(), is_error };
+        }
+        let content = format!(
+            "The result is too large: about {needed} tokens, and {left} are left. Ask for less, or answer now."
+        );
+        ToolResult { call, content: content.into(), is_error: true }
+    }
+
+    /// The tokens that are left for definitions, callers and the diff, which all give way to what the backend asked for.
+    fn room_for_context(&self, request: &Request, choice: &Choice) -> usize {
+        let attached = self
+            .attached
+            .iter()
+            .filter_map(|path| request.context_scope.file(path))
+            .map(|file| estimate_tokens(file.content()));
+        let fixed = size(&(&request.project, &request.input, &request.tools, &request.tool_results));
+        self.room(choice).saturating_sub(estimate_tokens(self.scope.text()) + attached.sum::<usize>() + fixed)
+    }
+
+    fn make_room(&self, request: &mut Request, choice: &Choice) {
+        if request.tools.is_empty() && request.tool_results.is_empty() {
+            return;
+        }
+        let (room, context) = (self.room_for_context(request, choice), &mut request.context_scope);
+        let graph = &mut context.dependency_graph;
+        let tokens = |piece: &seed_protocol::Definition| estimate_tokens(&piece.text);
+        let mut used: usize = graph.definitions.iter().chain(&graph.callers).map(tokens).sum();
+        context.git_diff.take_if(|diff| used + estimate_tokens(diff) > room);
+        while used > room {
+            used -= graph.callers.pop().or_else(|| graph.definitions.pop()).map_or(used, |piece| tokens(&piece));
+        }
+    }
+}

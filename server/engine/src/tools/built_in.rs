@@ -1,0 +1,139 @@
+//! The tools that only read the project, and only what may leave the machine.
+
+use std::fmt::Write as _;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use seed_edit::words::mentions;
+use seed_edit::{Files as _, Lines};
+use seed_grammars::Language;
+use seed_protocol::{Tool, ToolCall};
+use seed_workspace::{Masked, Snapshot, redact};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Output;
+
+const MAX_DEFINITIONS: usize = 5;
+const MAX_MATCHES: usize = 40;
+const MAX_LINE_CHARS: usize = 200;
+const SEARCH_PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Deserialize)]
+#[serde(tag = "name", content = "parameters", rename_all = "snake_case")]
+enum Known {
+    ReadFile { path: PathBuf, start: Option<usize>, end: Option<usize> },
+    FindDefinition { name: String },
+    SearchCode { pattern: String },
+}
+
+pub(crate) fn tools() -> Vec<Tool> {
+    let (text, line) = (json!({"type": "string"}), json!({"type": "integer", "minimum": 1}));
+    let tool = |name: &str, description: &str, required: &str, properties| Tool {
+        name: name.into(),
+        description: description.into(),
+        parameters: json!({"type": "object", "properties": properties, "required": [required]}),
+    };
+    vec![
+        tool(
+            "read_file",
+            "Reads a project file, or its lines from `start` to `end`.",
+            "path",
+            json!({"path": text, "start": line, "end": line}),
+        ),
+        tool(
+            "find_definition",
+            "Shows the project's functions, classes and types of this name.",
+            "name",
+            json!({"name": text}),
+        ),
+        tool(
+            "search_code",
+            "Lists the project's lines that match a regular expression.",
+            "pattern",
+            json!({"pattern": text}),
+        ),
+    ]
+}
+
+/// Gives nothing for another tool's name.
+pub(super) fn call(call: &ToolCall, snapshot: &Snapshot, files: &Masked) -> Option<Output> {
+    tools().iter().find(|tool| tool.name == call.name)?;
+    Some(match serde_json::from_value(json!(call)) {
+        Ok(Known::ReadFile { path, start, end }) => read_file(snapshot, files, &path, start, end),
+        Ok(Known::FindDefinition { name }) => find_definition(snapshot, files, &name),
+        Ok(Known::SearchCode { pattern }) => search_code(snapshot, files, &pattern),
+        Err(error) => Err(format!("The parameters do not fit: {error}.")),
+    })
+}
+
+/// The whole file is masked first, since a few lines may not show that they are a secret.
+fn read_file(snapshot: &Snapshot, files: &Masked, path: &Path, start: Option<usize>, end: Option<usize>) -> Output {
+    let file = snapshot.locate(path).and_then(|path| snapshot.read(&path)).map_err(|error| error.message)?;
+    let text = files.hide(&file.ok_or_else(|| format!("{} does not exist.", snapshot.name(path)))?.text);
+    let lines = Lines::new(&text);
+    let (start, end) = (start.unwrap_or(1).max(1), end.unwrap_or(usize::MAX).min(lines.len()));
+    if start > end && !text.is_empty() {
+        return Err(format!("The file has {} lines, and that range holds none of them.", lines.len()));
+    }
+    Ok(lines.slice(start.min(end + 1) - 1..end).to_owned())
+}
+
+/// `name` may have its owners before it, as in `Cart.total`.
+fn find_definition(snapshot: &Snapshot, files: &Masked, name: &str) -> Output {
+    let wanted: Vec<_> = name.split(['.', ':']).filter(|part| !part.is_empty()).collect();
+    let last = wanted.last().ok_or("Give a name.")?;
+    let paths = snapshot.shareable_files().into_iter().filter(|path| Language::for_path(path).is_some());
+    let (mut found, started) = (Vec::new(), Instant::now());
+    for file in paths.filter(|path| mentions(&snapshot.peek(path), last)).filter_map(|path| snapshot.get(&path)) {
+        let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
+        let definitions = file.parsed().map(|parsed| parsed.definitions()).unwrap_or_default();
+        for (_, definition) in
+            definitions.iter().filter(|(names, _)| [&[&*stem], &names[..]].concat().ends_with(&wanted))
+        {
+            let span = file.lines().span_of(&definition.range);
+            let text = read_file(snapshot, files, &file.path, Some(span.start()), Some(span.end()))?;
+            found.push(format!("{}:{}-{}\n{text}", file.name, span.start(), span.end()));
+        }
+        if found.len() > MAX_DEFINITIONS {
+            found.truncate(MAX_DEFINITIONS);
+            return Ok(found.join("\n") + "\nThere are more. Put the class or the module before the name.");
+        } else if started.elapsed() > SEARCH_PATIENCE {
+            return Err("The search took too long. Use read_file.".into());
+        }
+    }
+    Ok(if found.is_empty() {
+        "No function, class or type has that name. Try search_code.".into()
+    } else {
+        found.join("\n")
+    })
+}
+
+/// Secrets are taken out before the search, which could otherwise spell one out a character at a time.
+fn search_code(snapshot: &Snapshot, files: &Masked, pattern: &str) -> Output {
+    let pattern = regex::Regex::new(pattern).map_err(|error| format!("That is not a regular expression: {error}"))?;
+    let (mut found, mut count, started) = (String::new(), 0, Instant::now());
+    let secrets: Vec<_> =
+        files.secrets().into_iter().filter(|secret| secret.contains(|c: char| c.is_ascii_digit())).collect();
+    for path in snapshot.shareable_files() {
+        let text = redact(&snapshot.peek(&path), &secrets);
+        for (index, line) in text.lines().enumerate().filter(|(_, line)| pattern.is_match(line) && !line.contains('\0'))
+        {
+            count += 1;
+            if count > MAX_MATCHES {
+                return Ok(found + "There are more. Narrow the pattern.");
+            }
+            let _ = writeln!(
+                found,
+                "{}:{}: {}",
+                snapshot.name(&path),
+                index + 1,
+                line.trim().chars().take(MAX_LINE_CHARS).collect::<String>()
+            );
+        }
+        if started.elapsed() > SEARCH_PATIENCE {
+            return Err("The search took too long. Use find_definition or read_file.".into());
+        }
+    }
+    Ok(if count == 0 { "No line matches.".into() } else { found })
+}

@@ -1,0 +1,136 @@
+//! MCP servers over stdio. Each starts when a job first needs its tools, and stays for the next.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use rmcp::model::CallToolRequestParams;
+use rmcp::service::RunningService;
+use rmcp::transport::async_rw::AsyncRwTransport;
+use rmcp::{RoleClient, ServiceExt as _};
+use seed_protocol::{Tool, limits};
+use seed_workspace::lock;
+use seed_workspace::process::{Group, find_program, plain_environment, search_path};
+use serde_json::{Map, Value, json};
+use tokio::sync::OnceCell;
+use tokio::time::timeout;
+
+use super::Output;
+use crate::settings::{McpServer, Settings, listed};
+
+/// Long enough for a launcher to download the server.
+const START_PATIENCE: Duration = Duration::from_secs(60);
+
+/// The running servers, by project and name, each with the settings that it was started with.
+#[derive(Default)]
+pub(crate) struct Servers(Mutex<HashMap<(PathBuf, String), (McpServer, Slot)>>);
+
+type Slot = Arc<OnceCell<Arc<Running>>>;
+
+struct Running {
+    client: RunningService<RoleClient, ()>,
+    _process: Group,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Server<'a> {
+    pub(super) name: &'a str,
+    config: &'a McpServer,
+    pool: &'a Servers,
+    root: &'a Path,
+    patience: Duration,
+}
+
+impl Servers {
+    pub(crate) fn stop_all(&self) {
+        lock(&self.0).clear();
+    }
+}
+
+impl<'a> Server<'a> {
+    pub(super) fn all(pool: &'a Servers, settings: &'a Settings, root: &'a Path) -> Vec<Self> {
+        let named = settings.mcp_servers.iter().flatten();
+        named.map(|(name, config)| Self { name, config, pool, root, patience: settings.timeout() }).collect()
+    }
+
+    pub(super) fn allows(&self, tool: &str) -> bool {
+        listed(self.config.allow.as_ref()).iter().any(|name| name == tool)
+    }
+
+    pub(super) fn variables(&self) -> impl Iterator<Item = (&String, String)> {
+        let value = |text: &String| match text.strip_prefix('$') {
+            Some(variable) => std::env::var(variable.trim_matches(['{', '}'])).ok(),
+            None => Some(text.clone()),
+        };
+        self.config.env.iter().flatten().filter_map(move |(name, text)| Some((name, value(text)?)))
+    }
+
+    fn key(&self) -> (PathBuf, String) {
+        (self.root.to_owned(), self.name.to_owned())
+    }
+
+    async fn running(&self) -> Result<Arc<Running>, String> {
+        let slot = {
+            let mut pool = lock(&self.pool.0);
+            let (config, slot) = pool.entry(self.key()).or_default();
+            if config != self.config || slot.get().is_some_and(|running| running.client.is_transport_closed()) {
+                (*config, *slot) = (self.config.clone(), Slot::default());
+            }
+            slot.clone()
+        };
+        slot.get_or_try_init(|| self.start()).await.cloned()
+    }
+
+    async fn start(&self) -> Result<Arc<Running>, String> {
+        let words = self.config.command.as_ref().and_then(|command| command.words()).ok_or("it has no command")?;
+        let program = find_program(&words[0], &search_path(), self.root)
+            .ok_or_else(|| format!("`{}` is not on PATH", words[0]))?;
+        let mut command = tokio::process::Command::new(program);
+        command.args(&words[1..]).args(self.config.args.iter().flatten()).current_dir(self.root);
+        command.env_clear().envs(plain_environment()).envs(self.variables());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut process = Group::spawn(command).map_err(|error| format!("it cannot start: {error}"))?;
+        let (output, input) = process.pipes().ok_or("it has no pipes")?;
+        let transport = AsyncRwTransport::new_client(output, input).with_max_line_length(limits::REPLY.bytes());
+        let greeted =
+            timeout(START_PATIENCE.min(self.patience), ().serve(transport)).await.map_err(|_| "it did not answer")?;
+        Ok(Arc::new(Running { client: greeted.map_err(|_| "it ended, or does not speak MCP")?, _process: process }))
+    }
+
+    /// A server that is stuck would hold up every later call, so it is started afresh for the next.
+    async fn in_time<T>(&self, work: impl Future<Output = Result<T, rmcp::ServiceError>>) -> Result<T, String> {
+        let Ok(result) = timeout(self.patience, work).await else {
+            lock(&self.pool.0).remove(&self.key());
+            return Err(format!("it timed out after {} s", self.patience.as_secs_f32()));
+        };
+        result.map_err(|error| error.to_string())
+    }
+
+    pub(super) async fn tools(&self) -> Result<Vec<Tool>, String> {
+        let running = self.running().await?;
+        let tools = self.in_time(running.client.list_all_tools()).await?.into_iter().map(|tool| Tool {
+            name: tool.name.into(),
+            description: tool.description.unwrap_or_default().into(),
+            parameters: json!(tool.input_schema),
+        });
+        Ok(tools.collect())
+    }
+
+    pub(super) async fn call(&self, tool: &str, parameters: &Map<String, Value>) -> Output {
+        let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(parameters.clone());
+        let called = async { self.in_time(self.running().await?.client.call_tool(request)).await };
+        let result = called.await.map_err(|cause| format!("The call failed: {cause}."))?;
+        let blocks = result.content.iter().map(|block| json!(block));
+        let text_of = |block: Value| {
+            let text = [&block["text"], &block["resource"]["text"], &block["uri"]].into_iter().find_map(Value::as_str);
+            text.map_or_else(|| format!("[{} left out]", block["type"].as_str().unwrap_or("content")), String::from)
+        };
+        let text = match &result.structured_content {
+            Some(value) if result.content.is_empty() => value.to_string(),
+            _ => blocks.map(text_of).collect::<Vec<_>>().join("\n"),
+        };
+        if result.is_error == Some(true) { Err(text) } else { Ok(text) }
+    }
+}

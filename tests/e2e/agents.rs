@@ -1,0 +1,133 @@
+//! Agents, played by `tests/fixtures/agent.py`.
+#![cfg(unix)]
+
+use std::io::{BufRead as _, Read as _};
+
+use serde_json::json;
+
+use crate::support::*;
+
+const RUN: &str = "run --files cart.py --function total --intent code_refactor --apply";
+pub(crate) const THREE_FILES: &str = "
+cart = Path('cart.py')
+cart.write_text(cart.read_text().replace('return 1', 'return 2'))
+Path('lib').mkdir()
+Path('lib/new.py').write_text('NEW = 1\\n')
+Path('old.py').unlink()
+";
+
+/// Each preset's program is the stand-in, ahead of any real one on `PATH`.
+pub(crate) fn shop(provider: &str, script: &str) -> Project {
+    let own = json!({"type": "agent", "command": ["own", "--file", "{prompt_file}"]});
+    let files = [("cart.py", CART), ("old.py", "OLD = 1\n"), (".gitignore", "ignored/\n")];
+    let mut project =
+        Project::new(&files).committed().configured(&json!({"model_provider": provider, "backends": {"own": own}}));
+    let (programs, scratch) = (project.home.join("bin"), project.home.join("tmp"));
+    [&programs, &scratch].iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
+    for name in ["claude", "codex", "trae-cli", "own"] {
+        std::os::unix::fs::symlink(format!("{REPOSITORY}/tests/fixtures/agent.py"), programs.join(name)).unwrap();
+    }
+    let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
+    project.variables.extend([
+        ("PATH", path),
+        ("TMPDIR", scratch.display().to_string()),
+        ("AGENT_SCRIPT", script.into()),
+    ]);
+    project.seed("trust").ok();
+    project
+}
+
+#[test]
+fn each_preset_s_change_answer_and_failure_come_through() {
+    for provider in ["claude-code", "codex", "trae", "own"] {
+        let mut project = shop(provider, THREE_FILES);
+        assert_eq!(project.seed("run --files cart.py --intent generate_report").ok().stdout, "It adds.\n");
+        assert!(project.has("old.py"));
+        project.variables.push(("AGENT_ERROR", "Not logged in".into()));
+        project.seed(RUN).fails(1, "Not logged in");
+        assert_eq!(project.read("cart.py"), CART);
+        project.variables.pop();
+        assert_has(&project.seed(RUN).ok().stderr, "it deletes old.py");
+        assert!(project.read("cart.py").contains("return 2") && project.has("lib/new.py") && !project.has("old.py"));
+        assert_eq!(project.home.join("tmp").read_dir().unwrap().count(), 0);
+    }
+}
+
+#[test]
+fn the_copy_has_unsaved_text_and_masks_and_nothing_that_stays_home() {
+    let script = "
+found = sorted(str(path) for path in Path().rglob('*'))
+assert found == ['.gitignore', 'cart.py', 'keys.py', 'old.py'], found
+assert '# unsaved' in Path('cart.py').read_text() and 'hunter2' not in Path('keys.py').read_text()
+assert 'editing the files' in task and 'my shop' not in task + os.environ['PWD']
+Path('keys.py').write_text(Path('keys.py').read_text() + 'USER = 1\\n')
+Path('ignored').mkdir()
+Path('ignored/built').write_bytes(b'\\xff')
+";
+    let project = shop("own", script);
+    project.write("keys.py", "\u{feff}PASSWORD = 'hunter2'\r\n");
+    [".env", "ignored/file"].iter().for_each(|name| project.write(name, "private"));
+    std::os::unix::fs::symlink(project.root.join("cart.py"), project.root.join("link.py")).unwrap();
+    let mut editor = Editor::start(&project, &json!({}));
+    editor.open_text("cart.py", "python", &format!("{CART}# unsaved\n"));
+    editor.pick("cart.py", &cursor(4, 4), "Refactor");
+    editor.expect("since it changes keys.py.");
+    editor.pick("cart.py", &cursor(4, 4), "Apply");
+    editor.expect("Applied");
+    assert_eq!(editor.text("keys.py"), "PASSWORD = 'hunter2'\r\nUSER = 1\r\n");
+}
+
+#[test]
+fn what_an_edit_cannot_hold_is_refused_whole() {
+    for (script, words) in [
+        ("Path('cart.py').write_text('def (')", "syntax error"),
+        ("Path('.env').write_text('A=1')", "is a file for keys"),
+        ("Path('link').symlink_to('cart.py')", "put a link at link"),
+        ("Path('logo.png').write_bytes(b'\\xfe')", "changed the binary file logo.png"),
+        ("[Path(f'{n}.txt').write_text('a') for n in range(201)]", "limit of 200 files"),
+    ] {
+        let project = shop("own", &format!("Path('old.py').unlink()\n{script}"));
+        std::fs::write(project.root.join("logo.png"), [0xff]).unwrap();
+        project.seed(RUN).fails(1, words);
+        assert!(project.has("old.py"));
+    }
+}
+
+#[test]
+fn an_agent_runs_only_in_a_trusted_project_or_under_always() {
+    let project = shop("own", THREE_FILES);
+    project.seed("trust --deny").ok();
+    project.seed(RUN).fails(1, "only in a trusted project");
+    project.write("ci.yaml", "run_commands: always\n");
+    project.seed(&format!("{RUN} --config ci.yaml")).ok();
+}
+
+#[test]
+fn output_drives_progress_and_a_cancel_or_silence_kills_the_group_and_removes_the_copy() {
+    for is_cancelled in [true, false] {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let port = listener.local_addr().unwrap().port();
+        let script = format!(
+            "import signal, socket\nline = socket.create_connection(('127.0.0.1', {port}))\n\
+             line.sendall(os.getcwd().encode() + b'\\n')\nprint('Reading cart.py', flush=True)\nos.fork()\nsignal.pause()"
+        );
+        let project = shop("own", &script);
+        let mut editor = Editor::start(&project, &json!({"timeout_seconds": if is_cancelled { 300 } else { 5 }}));
+        editor.open("cart.py");
+        editor.pick("cart.py", &cursor(4, 4), "Refactor");
+        editor.wait(|editor| json!(editor.progress).to_string().contains("Reading cart.py"));
+        let (mut line, mut copy) = (std::io::BufReader::new(listener.accept().unwrap().0), String::new());
+        line.read_line(&mut copy).unwrap();
+        assert!(std::path::Path::new(copy.trim()).exists());
+        if is_cancelled {
+            editor.pick("cart.py", &cursor(4, 4), "Cancel");
+        }
+        editor.expect(if is_cancelled { "Cancelled" } else { "said nothing for 5 s" });
+        line.get_ref().set_read_timeout(Some(PATIENCE)).unwrap();
+        assert_eq!(line.read(&mut [0]).unwrap(), 0);
+        editor.request("shutdown", json!(null));
+        editor.notify("exit", json!(null));
+        editor.process.wait().unwrap();
+        assert!(!std::path::Path::new(copy.trim()).exists());
+    }
+}
