@@ -98,7 +98,8 @@ captures! {
 }
 
 impl Role {
-    pub const DEFINITIONS: &[Self] = &[Self::Function, Self::Class, Self::Alias, Self::Namespace, Self::Extension];
+    pub(crate) const DEFINITIONS: &[Self] =
+        &[Self::Function, Self::Class, Self::Alias, Self::Namespace, Self::Extension];
     pub const BINDINGS: &[Self] =
         &[Self::Parameter, Self::Variable, Self::Constant, Self::Element, Self::Field, Self::TypeVariable];
 

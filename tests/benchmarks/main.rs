@@ -2,14 +2,20 @@
 
 #![expect(clippy::print_stdout, reason = "it is a report")]
 
+mod server;
+#[expect(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../e2e/support/mod.rs"]
+mod support;
+
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use seed_context::Selection;
-use seed_edit::{Ending, Files as _, Reply};
-use seed_engine::settings::Loaded;
+use seed_edit::{Change, Ending, FileChange, Files as _, Reply};
+use seed_engine::settings::{Loaded, Sources};
+use seed_engine::testing::{Sandbox, passes};
 use seed_engine::{Engine, Job, Task};
 use seed_protocol::Span;
 
@@ -17,6 +23,9 @@ const SAMPLES: usize = 60;
 
 fn main() {
     placing();
+    server::menu();
+    server::tool_search();
+    server::growth();
     let Some(folder) = std::env::var_os("SEED_BENCH_DIR").map(PathBuf::from) else { return };
     let functions = functions(&folder.join("plain"));
     report("seed context on Django, cold", functions.iter().map(|function| cold(&folder.join("git"), "", function)));
@@ -25,6 +34,8 @@ fn main() {
         functions.iter().take(20).map(|function| cold(&folder.join("ten"), "0/", function)),
     );
     warm(&folder.join("plain"), &functions);
+    shadow(&folder.join("git"));
+    prompt_share(&folder.join("plain"));
     let audit = ["run", "--intent", "security_audit", "--files", "django/**/*.py"];
     report("audit of Django", (0..3).map(|_| timed(|| seed(&folder.join("git"), &audit))));
 }
@@ -113,4 +124,52 @@ fn warm(root: &Path, functions: &[(String, Span)]) {
         timed(|| gather(function))
     };
     report("the same in the server, warm", functions.iter().map(second_time));
+}
+
+/// A command that does nothing, run with a change laid over the project, so all of its time is the shadow's.
+fn shadow(root: &Path) {
+    let (settings, runtime) = (Loaded::default().settings, tokio::runtime::Runtime::new().unwrap());
+    let snapshot = Engine::default().snapshot(root.to_owned(), HashMap::new(), &settings).unwrap();
+    let file = snapshot.get(&root.join("django/db/models/query.py")).unwrap();
+    let changed = snapshot.with_change(&Change::new([FileChange::edit(&file, &format!("{}# changed\n", file.text))]));
+    let run = || assert!(runtime.block_on(passes(&["true"], &changed, &file, &settings)).unwrap());
+    report(
+        &format!("the shadow on Django, with the sandbox {}", Sandbox::describe(&settings)),
+        (0..20).map(|_| timed(run)),
+    );
+}
+
+/// A Refactor's whole prompt against its file alone, for every function of the files that have about 1,200 lines.
+fn prompt_share(root: &Path) {
+    let flags = serde_json::json!({"model_provider": "ollama", "model": "any"});
+    let loaded = Sources { flags, ..Sources::default() }.load(root).unwrap();
+    let snapshot = Engine::long_lived().snapshot(root.to_owned(), HashMap::new(), &loaded.settings).unwrap();
+    let files = snapshot.glob(root, "**/*.py").unwrap().into_iter().filter_map(|path| snapshot.get(&path));
+    let mut shares = Vec::new();
+    for file in files.filter(|file| (1100..=1300).contains(&file.lines().len())) {
+        for (_, found) in file
+            .parsed()
+            .unwrap()
+            .definitions()
+            .iter()
+            .filter(|(_, found)| found.fact.node.kind() == "function_definition")
+        {
+            let task = Task::new(file.path.clone(), Selection::Lines(file.lines().span_of(&found.range)));
+            let prompt = Job::new(task, &loaded, snapshot.clone()).unwrap().preview().unwrap();
+            shares.push((
+                prompt.len() * 1000 / file.text.len(),
+                seed_context::estimate_tokens(&prompt),
+                seed_context::estimate_tokens(&file.text),
+            ));
+        }
+    }
+    shares.sort_unstable();
+    for (name, rank) in [("median", 50), ("90th percentile", 90), ("worst", 100)] {
+        let (share, prompt, file) = shares[(shares.len() - 1) * rank / 100];
+        println!(
+            "prompt against the whole file, {name} of {}: {:.1}%, {prompt} of {file} tokens",
+            shares.len(),
+            share as f64 / 10.0
+        );
+    }
 }

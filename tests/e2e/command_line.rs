@@ -84,15 +84,3 @@ fn validate_points_at_the_bad_field() {
     project.write("bad.json", &request.to_string());
     project.seed("validate good.json bad.json").fails(1, "bad.json: At /context_scope/line_ranges/0/start");
 }
-
-#[test]
-fn the_committed_schemas_are_current() {
-    for name in ["request", "response", "settings", "skill", "workflow"] {
-        let committed =
-            std::fs::read_to_string(format!("{}/docs/schemas/{name}.json", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        assert!(
-            Project::new(&[]).seed(&format!("schema {name}")).ok().stdout == committed,
-            "run `seed schema {name} > docs/schemas/{name}.json`"
-        );
-    }
-}

@@ -91,6 +91,8 @@ fn a_fault_in_a_package_gives_its_file_and_line() {
             format!("{manifest}context_requirements:\n  file_paths: [../x]\n"),
             "skill.yaml:7: `../x` leads outside",
         ),
+        ("skill.yaml", manifest.replace(": d", ":"), "skill.yaml:3: A value is missing"),
+        ("prompt.md", "\n".into(), "prompt.md:1: This file is empty"),
         ("prompt.md", "\n{{scope.txt}}".into(), "prompt.md:2: A request has no `scope.txt`"),
         ("schema.json", "{\n\"$ref\": \"https://example.invalid/s\"}".into(), "schema.json:2: The `$ref`"),
         ("schema.json", "{\n\"type\": \"thing\"}".into(), "schema.json:2:"),

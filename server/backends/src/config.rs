@@ -27,10 +27,12 @@ pub enum BackendKind {
 /// One backend. With a preset's name, it adjusts that preset.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct BackendConfig {
+    /// What it speaks.
     #[serde(rename = "type")]
     pub kind: Option<BackendKind>,
     /// A Seed backend's whole URL, or a model API's base.
     pub url: Option<String>,
+    /// The name of the model.
     pub model: Option<String>,
     /// The environment variable that holds the key.
     pub api_key_env: Option<String>,

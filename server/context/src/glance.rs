@@ -6,7 +6,7 @@ use seed_protocol::Intent;
 use seed_workspace::Document;
 
 use crate::SeedComment;
-use crate::scope::{in_tree, on_code, trimmed};
+use crate::scope::{Found, in_tree, on_code, trimmed};
 
 #[derive(Debug, Default)]
 pub struct Glance {
@@ -41,11 +41,14 @@ impl Glance {
         let find =
             |intent: Intent| in_tree(document.language()?, document.tree()?.root_node(), &range, is_cursor, intent);
         // A tree that is behind may have a name that is no longer whole.
-        let name = |intent: Intent| {
-            let name = text(find(intent)?.definition?.name.byte_range());
+        let name_of = |found: Option<&Found<'_>>| {
+            let name = text(found?.definition.as_ref()?.name.byte_range());
             (!name.is_empty() && name.len() < 200 && !name.contains(char::is_whitespace)).then_some(name)
         };
-        let scope = find(Intent::CodeRefactor).map_or(range.clone(), |found| found.range);
+        let found = find(Intent::CodeRefactor);
+        let name = name_of(found.as_ref());
+        let documented = name.clone().or_else(|| name_of(find(Intent::DocGeneration).as_ref()));
+        let scope = found.map_or(range.clone(), |found| found.range);
         let start = snap(scope.start.min(range.start).saturating_sub(1000).max(range.start.saturating_sub(REACH)));
         let line_end = rope.line_to_byte(rope.byte_to_line(snap(scope.end.max(range.end).saturating_sub(1))) + 1);
         let nearby = text(start..line_end.min(range.end + REACH));
@@ -55,12 +58,10 @@ impl Glance {
         );
         let comments = SeedComment::all_in(&nearby).into_iter().filter(|comment| comment.range.start >= top);
         Self {
-            is_statements: !is_cursor
-                && name(Intent::CodeRefactor).is_none()
-                && (document.tree().is_none() || name(Intent::DocGeneration).is_some()),
-            name: name(Intent::CodeRefactor),
-            documented: name(Intent::DocGeneration),
-            tested: name(Intent::TestGeneration),
+            is_statements: !is_cursor && name.is_none() && (document.tree().is_none() || documented.is_some()),
+            name,
+            documented,
+            tested: name_of(find(Intent::TestGeneration).as_ref()),
             comment: comments.min_by_key(|comment| (start + comment.range.start).abs_diff(range.start)),
         }
     }

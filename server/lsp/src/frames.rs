@@ -1,4 +1,4 @@
-//! Stands between stdin and the framework, which stops for good at the first message that it cannot read.
+//! Stands between the pipes and the framework, which stops for good at the first message that it cannot read.
 
 use std::io::{self, BufRead, Read as _};
 
@@ -29,6 +29,15 @@ pub(crate) fn repaired_stdin() -> impl AsyncRead + Unpin {
     StreamReader::new(futures_util::stream::poll_fn(move |context| {
         frames.poll_recv(context).map(|frame| frame.map(io::Result::Ok))
     }))
+}
+
+/// The standard library's stdout buffers by lines, and would send each message in two writes.
+pub(crate) fn unbuffered_stdout() -> io::Result<tokio::fs::File> {
+    #[cfg(unix)]
+    let own = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
+    #[cfg(windows)]
+    let own = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?;
+    Ok(std::fs::File::from(own).into())
 }
 
 /// Text that is no header is skipped, which finds the next message after a wrong length.

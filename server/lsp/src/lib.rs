@@ -28,14 +28,14 @@ const CONCURRENT_HANDLERS: usize = 1024;
 
 /// Serves one editor on stdin and stdout, until it says to exit or goes away.
 pub fn serve(config_file: Option<PathBuf>) -> std::io::Result<ExitCode> {
+    let stdout = frames::unbuffered_stdout()?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let was_shut_down = runtime.block_on(async {
         let (service, socket) = LspService::build(|client| SeedServer(Session::new(client, config_file)))
             .custom_method("window/workDoneProgress/cancel", SeedServer::cancel_progress)
             .finish();
         let session = service.inner().0.clone();
-        let server =
-            Server::new(frames::repaired_stdin(), tokio::io::stdout(), socket).concurrency_level(CONCURRENT_HANDLERS);
+        let server = Server::new(frames::repaired_stdin(), stdout, socket).concurrency_level(CONCURRENT_HANDLERS);
         tokio::select! {
             () = server.serve(service) => {}
             () = session.editor_gone.notified() => {}

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt as _;
 use seed_engine::Engine;
-use seed_engine::settings::{Loaded, Sources};
+use seed_engine::settings::{Loaded, RecentSettings, Sources};
 use seed_protocol::{Error, Result};
 use seed_skills::Freshness;
 use tokio::runtime::Runtime;
@@ -26,6 +26,7 @@ pub(crate) struct Session {
     pub(crate) outbox: Outbox,
     pub(crate) engine: Engine,
     state: Mutex<State>,
+    recent_settings: RecentSettings,
     /// Fires when a buffer changes, a parse ends or settings arrive.
     changed: watch::Sender<()>,
     /// Edits go to the editor one at a time, each on top of the last.
@@ -65,6 +66,7 @@ impl Session {
             client,
             engine: Engine::long_lived(),
             state: Mutex::new(State { sources: Sources { config_file, ..Sources::default() }, ..State::default() }),
+            recent_settings: RecentSettings::default(),
             changed: watch::Sender::new(()),
             delivery: tokio::sync::Mutex::default(),
             workers: OnceLock::new(),
@@ -186,11 +188,16 @@ impl Session {
         sources.load(root)
     }
 
+    pub(crate) fn settings_for_menu(&self, root: &Path) -> Arc<Loaded> {
+        let sources = self.state().sources.clone();
+        self.recent_settings.get(sources, root)
+    }
+
     /// Reads a project's skills before its first menu needs them.
     pub(crate) fn prepare_menu(self: &Arc<Self>, root: PathBuf) {
         let session = self.clone();
         tokio::task::spawn_blocking(move || {
-            session.settings_now(&root).map(|loaded| loaded.catalog(Freshness::Quick).standard().count())
+            session.settings_for_menu(&root).catalog(Freshness::Quick).standard().count()
         });
     }
 

@@ -50,7 +50,7 @@ impl Intent {
     }
 
     /// The format of a request that names none.
-    pub fn default_format(self) -> OutputFormat {
+    pub(crate) fn default_format(self) -> OutputFormat {
         match self {
             Self::CodeRefactor | Self::DocGeneration => OutputFormat::CodeDiff,
             Self::TestGeneration => OutputFormat::ShellCommands,

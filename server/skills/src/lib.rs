@@ -16,7 +16,7 @@ pub use built_in::{AS_REPORT, SYSTEM_PROMPT, built_in, built_in_file, default_fo
 pub use cases::Case;
 pub use catalog::Catalog;
 pub use manifest::{Origin, Skill, version_range};
-pub use package::{MANIFEST, PARTS, Package};
+pub use package::{MANIFEST, Package};
 pub use problem::{Problem, line_of_key, nearest, read_text};
 pub use shelf::{Freshness, Shelf};
 pub use template::Template;

@@ -206,11 +206,6 @@ impl Skill {
         self.dependencies.iter().flat_map(|dependency| &dependency.packages)
     }
 
-    /// Whether it is a built-in skill, or takes the place of one.
-    pub fn is_standard(&self) -> bool {
-        crate::built_in().iter().any(|own| own.name == self.name)
-    }
-
     /// Any skill can be asked for a report.
     pub fn can_give(&self, format: OutputFormat) -> bool {
         format == OutputFormat::MarkdownReport || self.output_formats.contains(&format)

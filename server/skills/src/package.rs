@@ -7,11 +7,11 @@ use seed_workspace::resolve_links;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::problem::{line_of, line_of_key, parse_json, read_text, titled};
+use crate::problem::{check_filled, line_of, line_of_key, parse_json, read_text, titled};
 use crate::{Case, Origin, Problem, Skill, Template, search};
 
 pub const MANIFEST: &str = "skill.yaml";
-pub const PARTS: [&str; 6] = [
+pub(crate) const PARTS: [&str; 6] = [
     MANIFEST,
     "schema.json",
     "prompt.md",
@@ -82,7 +82,9 @@ impl Package {
 }
 
 fn read_prompt(path: &Path) -> Result<Template, Problem> {
-    let template = Template::parse(&read_text(path)?.replace("\r\n", "\n"));
+    let text = read_text(path)?.replace("\r\n", "\n").replace('\r', "\n");
+    check_filled(path, &text)?;
+    let template = Template::parse(&text);
     let checked = template.and_then(|template| template.check_names().map(|()| template));
     checked.map_err(|(line, message)| Problem::new(path, line, message))
 }

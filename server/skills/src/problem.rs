@@ -26,8 +26,14 @@ impl Problem {
         let line = error.location().map_or(1, |location| location.line() as usize);
         let words = error.without_snippet().to_string();
         let cause = words.rsplit_once(" at line ").map_or(&*words, |(cause, _)| cause);
-        let next = if cause.starts_with("missing field") { "Add it" } else { "Mend that line" };
-        Self::new(path, line, format!("{cause}. {next}."))
+        let message = match cause {
+            _ if cause.starts_with("missing field") => format!("{cause}. Add it."),
+            _ if cause.starts_with("cannot deserialize null") => {
+                "A value is missing. Write one after the colon.".into()
+            }
+            _ => format!("{cause}. Mend that line."),
+        };
+        Self::new(path, line, message)
     }
 
     pub fn as_error(problems: &[Self]) -> Error {
@@ -57,7 +63,12 @@ pub fn read_text(path: &Path) -> Result<String, Problem> {
     Ok(std::fs::read_to_string(path).map_err(unreadable)?.trim_start_matches('\u{feff}').to_owned())
 }
 
+pub(crate) fn check_filled(path: &Path, text: &str) -> Result<(), Problem> {
+    if text.trim().is_empty() { Err(Problem::new(path, 1, "This file is empty. Fill it in.")) } else { Ok(()) }
+}
+
 pub(crate) fn parse_yaml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Problem> {
+    check_filled(path, text)?;
     let options = serde_saphyr::options! { strict_booleans: true };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| Problem::of_yaml(path, &error))
 }

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
-use seed_workspace::{lock, resolve_links};
+use seed_workspace::{Stamp, lock, resolve_links, stamp};
 
-use crate::{Origin, PARTS, Package, Problem, Skill, Workflow, read_text};
+use crate::package::PARTS;
+use crate::{Origin, Package, Problem, Skill, Workflow, read_text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Freshness {
@@ -20,8 +21,6 @@ pub enum Freshness {
 /// With more entries than this, a quick look leaves the valid ones to a background thread.
 const FEW: usize = 8;
 const REFRESH_AFTER: Duration = Duration::from_secs(1);
-
-type Stamp = Option<(SystemTime, u64)>;
 
 #[derive(Debug)]
 pub(crate) struct Entry<T> {
@@ -40,10 +39,6 @@ pub struct Shelf {
 }
 
 static SHELVES: LazyLock<Mutex<HashMap<PathBuf, Arc<Shelf>>>> = LazyLock::new(Mutex::default);
-
-fn stamp(path: &Path) -> Stamp {
-    path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())))
-}
 
 fn stamps(path: &Path) -> Vec<Stamp> {
     let parts = PARTS.iter().filter(|_| path.is_dir()).map(|part| stamp(&path.join(part)));

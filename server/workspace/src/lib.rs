@@ -15,7 +15,7 @@ mod snapshot;
 pub use agent_copy::AgentCopy;
 pub use document::{Document, Reparse};
 pub use masks::{Masked, find_secrets, redact};
-pub use paths::{find_root, resolve_links};
+pub use paths::{Stamp, find_root, resolve_links, stamp};
 pub use snapshot::{Cache, Snapshot, UNTITLED};
 
 /// Locks a mutex whose data a panic elsewhere cannot have left half-changed in a way that matters.

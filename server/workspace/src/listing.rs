@@ -5,7 +5,7 @@ use std::hash::BuildHasher as _;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use ignore::{WalkBuilder, WalkState};
 use rustc_hash::FxBuildHasher;
@@ -13,7 +13,7 @@ use seed_edit::words::{mentions, words};
 use seed_grammars::{Family, Language};
 
 use crate::privacy::Privacy;
-use crate::{Snapshot, lock};
+use crate::{Snapshot, Stamp, lock, stamp};
 
 /// A root may be a whole home folder.
 const MAX_FILES: usize = 200_000;
@@ -38,7 +38,7 @@ struct Entry {
 
 /// Hashes of a file's words. It only rules files out: a match is confirmed in the real text.
 struct Names {
-    stamp: Option<(SystemTime, u64)>,
+    stamp: Stamp,
     hashes: Box<[u32]>,
 }
 
@@ -59,10 +59,6 @@ impl crate::Cache {
 
 fn hash(word: &str) -> u32 {
     FxBuildHasher.hash_one(word) as u32
-}
-
-fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
-    path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())))
 }
 
 fn searchable_text(path: &Path) -> String {

@@ -26,3 +26,10 @@ pub fn resolve_links(path: &Path) -> PathBuf {
     }
     path_clean::clean(path)
 }
+
+/// A file's time and size, if it exists.
+pub type Stamp = Option<(std::time::SystemTime, u64)>;
+
+pub fn stamp(path: &Path) -> Stamp {
+    path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())))
+}

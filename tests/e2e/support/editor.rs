@@ -223,11 +223,15 @@ impl<'p> Editor<'p> {
     /// Checks that the next message has these words, and gives its type: 1 for an error, 2 for a warning, 3 for news.
     #[track_caller]
     pub(crate) fn expect(&mut self, words: &str) -> u64 {
-        self.wait(|editor| !editor.messages.is_empty());
-        let (kind, message) = self.messages.pop_front().unwrap();
+        let (kind, message) = self.next_message();
         super::assert_has(&message, words);
         assert!(!message.contains('\n'));
         kind
+    }
+
+    pub(crate) fn next_message(&mut self) -> (u64, String) {
+        self.wait(|editor| !editor.messages.is_empty());
+        self.messages.pop_front().unwrap()
     }
 
     pub(crate) fn marks(&self, name: &str) -> &[Value] {

@@ -12,7 +12,7 @@ use super::trust::{self, Trust};
 use super::{Mode, Settings};
 use crate::Choice;
 
-pub const PROJECT_FILE: &str = "seed-config.yaml";
+pub(crate) const PROJECT_FILE: &str = "seed-config.yaml";
 
 /// The keys that choose an endpoint, read a key, spend money or run a command.
 const NEEDS_TRUST: [&str; 12] = [
@@ -31,7 +31,7 @@ const NEEDS_TRUST: [&str; 12] = [
 ];
 
 /// The layers that do not depend on the project.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Sources {
     /// `initializationOptions`, and then the `seed` section.
     pub editor: [Value; 2],
@@ -95,6 +95,14 @@ fn combine<'l>(layers: impl Iterator<Item = &'l Map<String, Value>>) -> Settings
 }
 
 impl Sources {
+    /// The files that `load` reads, whether or not they exist.
+    pub(super) fn files(&self, root: &Path) -> Vec<PathBuf> {
+        [user_file().ok(), Some(root.join(PROJECT_FILE)), self.config_file.clone(), trust::file_of(root).ok()]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
     pub fn load(&self, root: &Path) -> Result<Loaded> {
         let user = user_file().map_or(Ok(None), |file| Layer::of_file(&file))?.unwrap_or_default();
         let project = Layer::of_file(&root.join(PROJECT_FILE))?.unwrap_or_default();

@@ -4,6 +4,7 @@ mod commands;
 mod layers;
 mod presets;
 mod read;
+mod recent;
 pub mod trust;
 mod write;
 
@@ -17,9 +18,11 @@ use seed_skills::Skill;
 use serde::{Deserialize, Serialize};
 
 pub use self::commands::{McpServer, RunCommands, SandboxSettings};
-pub use self::layers::{Loaded, PROJECT_FILE, Sources, user_file};
+pub(crate) use self::layers::PROJECT_FILE;
+pub use self::layers::{Loaded, Sources, user_file};
 pub use self::presets::{PRESETS, Preset};
 pub(crate) use self::read::problems_in;
+pub use self::recent::RecentSettings;
 pub use self::write::save_choice;
 use crate::Choice;
 
@@ -132,20 +135,28 @@ impl Settings {
 
     /// Whether a skill would go to the built-in engine, which cannot do it.
     pub fn needs_model(&self, skill: &Skill, language: Option<&seed_grammars::Language>) -> bool {
-        let is_unable =
-            |choice: &Choice| choice.config.is_built_in() && !seed_backends::rules::can_do(&skill.name, language);
-        self.route(&skill.names()).is_ok_and(|route| route.iter().all(is_unable))
+        self.route_names(&skill.names()).all(|name| self.kind_of(name) == Some(BackendKind::Rules))
+            && !seed_backends::rules::can_do(&skill.name, language)
+    }
+
+    /// Quicker than `choose`, for the menu.
+    pub fn kind_of(&self, backend: &str) -> Option<BackendKind> {
+        let own = self.backends.as_ref().and_then(|backends| backends.get(backend)?.as_ref()?.kind);
+        own.or_else(|| Some(PRESETS.iter().find(|preset| preset.name == backend)?.kind))
+    }
+
+    fn route_names(&self, names: &[&str]) -> impl Iterator<Item = &str> + use<'_> {
+        let own = |name: &&str| self.routes.as_ref()?.get(*name).map(String::as_str);
+        let (first, fallbacks) = match names.contains(&"extract") && own(&"extract").is_none() {
+            true => (BUILT_IN_ENGINE, &[][..]),
+            false => (names.iter().find_map(own).unwrap_or(self.provider()), listed(self.fallback.as_ref())),
+        };
+        std::iter::once(first).chain(fallbacks.iter().map(String::as_str).filter(move |name| *name != first))
     }
 
     /// The backend for the first of these names that has one, and then its fallbacks.
     pub fn route(&self, names: &[&str]) -> Result<Vec<Choice>> {
-        let own = |name: &&str| self.routes.as_ref()?.get(*name).map(String::as_str);
-        if names.contains(&"extract") && own(&"extract").is_none() {
-            return Ok(vec![self.choose(BUILT_IN_ENGINE)?]);
-        }
-        let first = names.iter().find_map(own).unwrap_or(self.provider());
-        let fallbacks = listed(self.fallback.as_ref()).iter().map(String::as_str).filter(|name| *name != first);
-        std::iter::once(first).chain(fallbacks).map(|name| self.choose(name)).collect()
+        self.route_names(names).map(|name| self.choose(name)).collect()
     }
 
     /// A backend's preset, with the user's adjustments over it.

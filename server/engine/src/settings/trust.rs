@@ -58,8 +58,12 @@ fn fingerprint(guarded: &Map<String, Value>) -> ContentHash {
     ContentHash::of(&value.to_string())
 }
 
+pub(super) fn file_of(root: &Path) -> Result<PathBuf> {
+    Ok(state::path_of("trust")?.join(state::file_for(root)))
+}
+
 pub(super) fn of(root: &Path, guarded: &Map<String, Value>) -> Result<Trust> {
-    let stored = state::path_of("trust").ok().and_then(|folder| std::fs::read(folder.join(state::file_for(root))).ok());
+    let stored = file_of(root).ok().and_then(|file| std::fs::read(file).ok());
     match stored.and_then(|bytes| serde_json::from_slice::<Decision>(&bytes).ok()) {
         Some(decision) if decision.version > FORMAT_VERSION => {
             Err(Error::usage("A newer Seed recorded this project's trust. Upgrade Seed."))

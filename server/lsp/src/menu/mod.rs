@@ -4,11 +4,13 @@ mod jobs;
 mod skills;
 
 use seed_context::Glance;
-use seed_engine::settings::RunCommands;
 use seed_engine::settings::trust::Trust;
+use seed_engine::settings::{BackendKind, RunCommands};
 use seed_skills::Freshness;
 use serde_json::{Value, json};
-use tower_lsp_server::gen_lsp_types::{CodeActionParams, CodeActionResponse, CodeActionTriggerKind};
+use tower_lsp_server::gen_lsp_types::{
+    CodeAction, CodeActionParams, CodeActionResponse, CodeActionTriggerKind, Command,
+};
 
 use self::skills::Place;
 use crate::jobs::MARK_CODE;
@@ -45,7 +47,7 @@ pub(crate) fn actions(session: &Session, params: &CodeActionParams) -> Vec<CodeA
         params.context.diagnostics.iter().filter(|sent| findings.iter().all(|own| own.message != sent.message));
     let diagnostics = findings.iter().chain(others).map(|diagnostic| json!(diagnostic));
     let diagnostics = diagnostics.filter(|diagnostic| diagnostic["code"] != MARK_CODE).collect();
-    let loaded = session.settings_now(&root).unwrap_or_default();
+    let loaded = session.settings_for_menu(&root);
     let (settings, catalog) = (&loaded.settings, &loaded.catalog(Freshness::Quick));
     let place = Place { buffer, range: params.range, selected, glance, diagnostics, settings, catalog };
     let is_invoked = params.context.trigger_kind != Some(CodeActionTriggerKind::Automatic);
@@ -66,7 +68,7 @@ pub(crate) fn actions(session: &Session, params: &CodeActionParams) -> Vec<CodeA
             actions.push(trust("Trust this project, and use its settings", false));
             actions.push(trust("Decline this project's settings", true));
         } else if settings.run_commands != Some(RunCommands::Always)
-            && settings.choose(settings.provider()).is_ok_and(|choice| choice.config.is_agent())
+            && settings.kind_of(settings.provider()) == Some(BackendKind::Agent)
         {
             actions.push(trust("Trust this project, and let the agent run", false));
         } else if has_job && settings.run_commands.unwrap_or_default() == RunCommands::Sandboxed {
@@ -86,12 +88,18 @@ pub(crate) fn actions(session: &Session, params: &CodeActionParams) -> Vec<CodeA
     };
     let to_lsp = |Action { title, kind, command, arguments }| {
         let title = format!("Seed: {title}");
-        let command = json!({"title": title, "command": command, "arguments": arguments});
-        match editor.takes_action_literals {
-            true => serde_json::from_value(json!({"title": title, "kind": kind, "command": command}))
-                .map(CodeActionResponse::CodeAction),
-            false => serde_json::from_value(command).map(CodeActionResponse::Command),
+        let command =
+            Command { title: title.clone(), command: command.into(), arguments: Some(arguments), tooltip: None };
+        if editor.takes_action_literals {
+            CodeActionResponse::CodeAction(CodeAction {
+                title,
+                kind: Some(kind.into()),
+                command: Some(command),
+                ..CodeAction::default()
+            })
+        } else {
+            CodeActionResponse::Command(command)
         }
     };
-    actions.into_iter().filter(is_wanted).flat_map(to_lsp).collect()
+    actions.into_iter().filter(is_wanted).map(to_lsp).collect()
 }
