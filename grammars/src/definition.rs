@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::{DocStyle, Fact, Language, NodeExt, Parsed, Part, Role, Visit, walk};
+use crate::{DocStyle, Fact, Language, NodeExt, Parsed, Part, Role, Visit, walk_range};
 
 #[derive(Debug, Clone)]
 pub struct Definition<'t> {
@@ -91,10 +91,7 @@ impl<'t> Parsed<'t> {
     pub fn definitions_in(&self, range: &Range<usize>) -> Vec<(Vec<&'t str>, Definition<'t>)> {
         let mut found = Vec::new();
         let mut open: Vec<(usize, &str)> = Vec::new();
-        walk(self.root, |node| {
-            if node.end_byte() <= range.start || node.start_byte() >= range.end {
-                return Visit::Skip;
-            }
+        walk_range(self.root, range, |node| {
             if let Some(definition) = self.language.definition(node) {
                 open.retain(|(end, _)| *end > node.start_byte());
                 open.push((node.end_byte(), self.text_of(definition.name)));

@@ -14,7 +14,7 @@ pub use facts::{Fact, Part, Role};
 pub use gate::SyntaxError;
 pub use imports::{Import, ImportStyle, Item};
 pub use language::{DocStyle, DocstringStyle, Family, Language, Parsed, Traits};
-pub use nodes::{NodeExt, Visit, walk};
+pub use nodes::{NodeExt, Visit, walk, walk_range};
 pub use rules::{Question, RuleMatch, RuleSet};
 pub use table::LANGUAGES;
 pub use tree_sitter::{InputEdit, Node, Point, Tree};

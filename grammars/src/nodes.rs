@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use tree_sitter::Node;
 
 /// What every bundled grammar names alike.
@@ -59,6 +61,50 @@ pub fn walk<'t>(root: Node<'t>, mut visit: impl FnMut(Node<'t>) -> Visit) {
             if !cursor.goto_parent() {
                 return;
             }
+        }
+    }
+}
+
+/// As `walk`, but only through the nodes that overlap `range`. It jumps to them, however long the file is.
+pub fn walk_range<'t>(root: Node<'t>, range: &Range<usize>, mut visit: impl FnMut(Node<'t>) -> Visit) {
+    let mut cursor = root.walk();
+    while cursor.node().start_byte() < range.end {
+        let node = cursor.node();
+        if node.end_byte() > range.start && visit(node) == Visit::Children {
+            let has_jumped =
+                node.start_byte() < range.start && cursor.goto_first_child_for_byte(range.start - 1).is_some();
+            if has_jumped || cursor.goto_first_child() {
+                continue;
+            }
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_walk_through_a_range_skips_only_what_is_outside_it() {
+        let text = "# c\n@d\ndef f(a):\n    # c\n    return [a, 'é']\n\n\nclass C:\n    x = (1\n".repeat(4);
+        let tree = crate::Language::for_id("python").unwrap().parse(&text);
+        for range in (0..text.len()).flat_map(|start| [0, 1, 30].map(|length| start..start + length)) {
+            let (mut expected, mut found) = (Vec::new(), Vec::new());
+            walk(tree.root_node(), |node| {
+                let overlaps = node.end_byte() > range.start && node.start_byte() < range.end;
+                expected.extend(overlaps.then_some(node));
+                if overlaps { Visit::Children } else { Visit::Skip }
+            });
+            walk_range(tree.root_node(), &range, |node| {
+                found.push(node);
+                Visit::Children
+            });
+            assert_eq!(found, expected, "{range:?}");
         }
     }
 }

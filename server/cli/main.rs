@@ -192,7 +192,10 @@ fn execute(Cli { config, command }: Cli) -> Result<Success> {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    // An editor waits for this start, and building the whole command line's parser is much of it.
+    let is_editor =
+        [&["lsp"][..], &["lsp", "--stdio"]].iter().any(|words| std::env::args_os().skip(1).eq(words.iter().copied()));
+    let cli = if is_editor { Cli { config: None, command: Command::Lsp { stdio: true } } } else { Cli::parse() };
     let worker = std::thread::Builder::new().stack_size(STACK).spawn(|| execute(cli));
     match worker.map(std::thread::JoinHandle::join) {
         Ok(Ok(Ok(true))) => ExitCode::SUCCESS,

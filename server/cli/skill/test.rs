@@ -103,7 +103,14 @@ async fn test(project: &Project, package: &Package, arguments: &Arguments) -> Re
 fn request_for(case: &Case, skill: &Skill, project: &Project) -> Result<Request> {
     let (mut request, format) = (case.request.clone(), case.expected.output.format());
     let context = &mut request.context_scope;
-    for path in case.request.context_scope.file_paths.iter().cloned().filter(|path| case.request.context_scope.file(path).is_none()) {
+    for path in case
+        .request
+        .context_scope
+        .file_paths
+        .iter()
+        .cloned()
+        .filter(|path| case.request.context_scope.file(path).is_none())
+    {
         let beside = seed_workspace::resolve_links(&case.input_path.with_file_name("").join(&*path));
         let own =
             beside.starts_with(seed_workspace::resolve_links(&skill.folder)).then(|| read_text(&beside).ok()).flatten();

@@ -53,15 +53,29 @@ pub(crate) fn common_ends(old: &str, new: &str) -> (usize, usize) {
     let can_cut = |text: &str, at: usize| {
         text.is_char_boundary(at) && !(text[..at].ends_with('\r') && text[at..].starts_with('\n'))
     };
-    let mut head = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+    // Whole blocks are compared first, which is many times quicker.
+    const BLOCK: usize = 256;
+    let (a, b) = (old.as_bytes(), new.as_bytes());
+    let mut head = BLOCK * a.chunks_exact(BLOCK).zip(b.chunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+    head += a[head..].iter().zip(&b[head..]).take_while(|(a, b)| a == b).count();
     while !can_cut(old, head) || !can_cut(new, head) {
         head -= 1;
     }
-    let mut tail = old[head..].bytes().rev().zip(new[head..].bytes().rev()).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[head..], &b[head..]);
+    let mut tail = BLOCK * a.rchunks_exact(BLOCK).zip(b.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+    tail += a.iter().rev().skip(tail).zip(b.iter().rev().skip(tail)).take_while(|(a, b)| a == b).count();
     while !can_cut(old, old.len() - tail) || !can_cut(new, new.len() - tail) {
         tail -= 1;
     }
     (head, tail)
+}
+
+/// Where the lines that differ start, and those lines in each text. A long file's other lines are then never split.
+pub(crate) fn differing_lines<'a, 'b>(old: &'a str, new: &'b str) -> (usize, &'a str, &'b str) {
+    let (head, tail) = common_ends(old, new);
+    let start = old[..head].rfind('\n').map_or(0, |at| at + 1);
+    let kept = old[old.len() - tail..].split_once('\n').map_or(0, |(_, rest)| rest.len());
+    (start, &old[start..old.len() - kept], &new[start..new.len() - kept])
 }
 
 /// The small edits that turn `old` into `new`, in order, so that cursors and marks elsewhere stay.
@@ -69,11 +83,11 @@ pub fn text_edits(old: &str, new: &str) -> Vec<TextEdit> {
     // No edit goes past a last line ending that stays: Neovim has no line there, and would add a blank one.
     let ending = |text: &str| ["\r\n", "\n"].into_iter().find(|ending| text.ends_with(ending)).map_or(0, str::len);
     let shared = if ending(old) == ending(new) { ending(old) } else { 0 };
-    let (old, new) = (&old[..old.len() - shared], &new[..new.len() - shared]);
+    let (offset, old, new) = differing_lines(&old[..old.len() - shared], &new[..new.len() - shared]);
     let (old_lines, new_lines) = (Lines::new(old), Lines::new(new));
     let mut edits: Vec<TextEdit> = Vec::new();
     let mut narrow = |old_range: Range<usize>, new_range: Range<usize>| {
-        let start = old_lines.start(old_range.start);
+        let start = offset + old_lines.start(old_range.start);
         let (before, after) = (old_lines.slice(old_range), new_lines.slice(new_range));
         let (head, tail) = common_ends(before, after);
         let edit = TextEdit::replace(start + head..start + before.len() - tail, &after[head..after.len() - tail]);

@@ -82,7 +82,7 @@ impl<'a> Resolver<'a> {
                 .iter()
                 .any(|(site, import)| !import.is_reexport && self.locate(*site, &import.module).is_empty())
         };
-        if language.traits.builtins.is_empty() || is_opaque(root) {
+        if language.traits.builtins.is_empty() {
             return Vec::new();
         }
         let is_undefined = |site: &Site<'a>| {
@@ -106,7 +106,8 @@ impl<'a> Resolver<'a> {
         };
         let sites =
             references(root, range).into_iter().map(|reference| reference.site).filter(|site| site.node.is_reference());
-        sites.filter(is_undefined).map(Site::text).collect()
+        // The file's own table is asked for last, since a long file's takes a while.
+        sites.filter(is_undefined).filter(|_| !is_opaque(root)).map(Site::text).collect()
     }
 
     /// An import from a file of the project that has no such name anywhere in it.

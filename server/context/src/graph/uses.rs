@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use seed_grammars::{Family, NodeExt, Part, Role, Visit, walk};
+use seed_grammars::{Family, NodeExt, Part, Role, Visit, walk_range};
 
 use super::related::Related;
 use super::resolver::{Env, Resolver, Site, Symbol};
@@ -40,13 +40,9 @@ pub(super) fn references<'a>(root: Site<'a>, range: &Range<usize>) -> Vec<Refere
     let mut found = Vec::new();
     let mut declared = FxHashSet::default();
     let mut callees: Vec<(usize, Site<'a>)> = Vec::new();
-    walk(root.node, |node| {
+    walk_range(root.node, range, |node| {
         let site = root.at(node);
-        if node.end_byte() <= range.start
-            || node.start_byte() >= range.end
-            || found.len() >= MAX_REFERENCES
-            || site.fact(&[Role::Import]).is_some()
-        {
+        if found.len() >= MAX_REFERENCES || site.fact(&[Role::Import]).is_some() {
             return Visit::Skip;
         }
         declared

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
 
-use seed_grammars::{Definition, NodeExt, Parsed, Part, Role, Visit, walk};
+use seed_grammars::{Definition, NodeExt, Parsed, Part, Role, Visit, walk_range};
 
 use crate::Source;
 use crate::diff::common_ends;
@@ -99,9 +99,9 @@ fn interface<'t>(parsed: &Parsed<'t>, path: Vec<&'t str>, definition: &Definitio
     let head = definition.range.start..definition.body.map_or(definition.range.end, |body| body.start_byte());
     let mut interface = Interface { path, signature: Vec::new(), exports: Vec::new(), decorators: Vec::new() };
     let mut is_async = false;
-    walk(parsed.root, |node| {
+    walk_range(parsed.root, &head, |node| {
         let text = parsed.text_of(node);
-        if node.end_byte() <= head.start || node.start_byte() >= head.end || node.is_comment() {
+        if node.is_comment() {
             return Visit::Skip;
         }
         if matches!(node.kind(), "decorator" | "attribute_item" | "annotation" | "marker_annotation") {
@@ -129,8 +129,7 @@ fn interface<'t>(parsed: &Parsed<'t>, path: Vec<&'t str>, definition: &Definitio
 /// The names in `export { … }` and `export const …`.
 fn other_exports<'t>(parsed: &Parsed<'t>, range: &Range<usize>) -> HashSet<&'t str> {
     let mut names = HashSet::new();
-    walk(parsed.root, |node| match node.kind() {
-        _ if node.end_byte() <= range.start || node.start_byte() >= range.end => Visit::Skip,
+    walk_range(parsed.root, range, |node| match node.kind() {
         "program" | "export_statement" | "export_clause" => Visit::Children,
         "lexical_declaration" if node.parent() != Some(parsed.root) => Visit::Children,
         "export_specifier" => {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::is_comment_line;
 use crate::Source;
-use crate::diff::hunks;
+use crate::diff::{differing_lines, hunks};
 use crate::words::{is_word_char, words};
 
 const PHRASES: [&str; 14] = [
@@ -31,8 +31,9 @@ const PHRASES: [&str; 14] = [
 const MAX_PAIRS: usize = 20_000;
 
 pub(super) fn find<'a>(old: &str, new: &'a Source) -> Option<&'a str> {
-    let trimmed = |text| str::lines(text).map(str::trim).collect::<Vec<_>>();
-    let (old_lines, new_lines): (Vec<&str>, Vec<&'a str>) = (trimmed(old), new.text.lines().map(str::trim).collect());
+    let (_, old, new_text) = differing_lines(old, &new.text);
+    let (old_lines, new_lines): (Vec<_>, Vec<_>) =
+        (old.lines().map(str::trim).collect(), new_text.lines().map(str::trim).collect());
     let changes = hunks(&old_lines, &new_lines);
     let all_added: FxHashSet<&str> = changes.iter().flat_map(|hunk| &new_lines[hunk.new.clone()]).copied().collect();
     let all_removed: FxHashSet<&str> = changes.iter().flat_map(|hunk| &old_lines[hunk.old.clone()]).copied().collect();

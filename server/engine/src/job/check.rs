@@ -110,7 +110,18 @@ impl Job {
         let change = self.within_intent(files.reveal(&Change::from_plan(plan, files)?)?)?;
         let target = request.context_scope.test_file.as_ref().map_or(&*self.scope.file.path, |tests| &tests.file_path);
         let is_refactor = self.intent == Intent::CodeRefactor;
-        let mut proposal = sound(change)?;
+        // The trees that `breakage` needs are made while the stricter parsers run.
+        let mut proposal = std::thread::scope(|threads| {
+            threads.spawn(|| {
+                change
+                    .files
+                    .iter()
+                    .filter_map(|file| file.after())
+                    .filter(|_| is_refactor)
+                    .for_each(|file| _ = file.parsed())
+            });
+            sound(change.clone())
+        })?;
         let elsewhere = proposal
             .change
             .files
