@@ -108,8 +108,8 @@ fn request_for(case: &Case, skill: &Skill, project: &Project) -> Result<Request>
         .context_scope
         .file_paths
         .iter()
-        .cloned()
         .filter(|path| case.request.context_scope.file(path).is_none())
+        .cloned()
     {
         let beside = seed_workspace::resolve_links(&case.input_path.with_file_name("").join(&*path));
         let own =

@@ -38,7 +38,10 @@ pub(crate) fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
     let mut input = InternedInput::default();
     input.update_before(old[head..old.len() - tail].iter().copied());
     input.update_after(new[head..new.len() - tail].iter().copied());
-    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    // Histogram's hunks read better, and its time grows with the square of their number.
+    let algorithm =
+        if input.before.len().min(input.after.len()) > 3000 { Algorithm::Myers } else { Algorithm::Histogram };
+    let mut diff = Diff::compute(algorithm, &input);
     diff.postprocess_no_heuristic(&input);
     let shifted = |range: Range<u32>| head + range.start as usize..head + range.end as usize;
     diff.hunks().map(|hunk| Hunk { old: shifted(hunk.before), new: shifted(hunk.after) }).collect()

@@ -52,9 +52,13 @@ impl Source {
         }
     }
 
+    /// `tree` is this text's own if `is_current`, and otherwise an earlier one that was told of the edits since.
     #[must_use]
-    pub fn with_edited_tree(self, edited_tree: Option<Tree>) -> Self {
-        Self { edited_tree, ..self }
+    pub fn with_tree(self, tree: Option<Tree>, is_current: bool) -> Self {
+        match tree {
+            Some(tree) if is_current => Self { tree: tree.into(), ..self },
+            edited_tree => Self { edited_tree, ..self },
+        }
     }
 
     /// The same file with other text.
@@ -89,6 +93,11 @@ impl Source {
         let parse =
             || language.parse_chunks(|offset| bytes.get(offset..).unwrap_or_default(), self.edited_tree.as_ref());
         Some(Parsed::new(language, &self.text, self.tree.get_or_init(parse)))
+    }
+
+    /// Its tree, if something has already needed it.
+    pub fn known_tree(&self) -> Option<&Tree> {
+        self.tree.get()
     }
 
     pub fn lines(&self) -> Lines<'_> {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use seed_protocol::{Error, Intent, Result};
 
 use crate::shelf::Entry;
@@ -47,23 +48,24 @@ impl Catalog {
         self.project.iter().chain(&self.user).map(Arc::as_ref)
     }
 
-    /// Everything of one kind, where the first of a name wins.
-    fn by_rank<'c, T: 'c>(
+    /// Where the first of a name wins. `pick` gives a shelf's, and `own` are the built-in ones.
+    fn by_rank<'c, T: 'c, I: IntoIterator<Item = &'c Arc<T>>>(
         &'c self,
-        pick: fn(&Shelf) -> &[Arc<Entry<T>>],
-        own: &'c [Arc<T>],
+        pick: impl Fn(&'c Shelf) -> I + Copy,
+        own: impl IntoIterator<Item = &'c Arc<T>>,
     ) -> impl Iterator<Item = &'c Arc<T>> {
-        let on = move |shelf: Option<&'c Shelf>| valid(shelf.map_or(&[], pick));
+        let on = move |shelf: Option<&'c Shelf>| shelf.into_iter().flat_map(pick);
         let project = |is_first: bool| on(self.project.as_deref().filter(|_| self.is_trusted == is_first));
         project(true).chain(on(self.user.as_deref())).chain(own).chain(project(false))
     }
 
     fn ranked_skills(&self) -> impl Iterator<Item = &Arc<Skill>> {
-        self.by_rank(|shelf| &shelf.skills, built_in())
+        self.by_rank(|shelf| valid(&shelf.skills), built_in())
     }
 
     pub fn get(&self, name: &str) -> Result<&Arc<Skill>> {
-        self.ranked_skills().find(|skill| skill.name == name).ok_or_else(|| {
+        let own = built_in().iter().filter(|skill| skill.name == name);
+        self.by_rank(|shelf| shelf.by_name.get(name), own).next().ok_or_else(|| {
             let known = self.ranked_skills().map(|skill| skill.name.as_str()).collect();
             missing("skill", name, self.shelves().flat_map(|shelf| &shelf.skills), known)
         })
@@ -76,7 +78,8 @@ impl Catalog {
 
     /// The other skills.
     pub fn added(&self) -> impl Iterator<Item = &Arc<Skill>> {
-        let mut seen: HashSet<&str> = built_in().iter().map(|own| own.name.as_str()).collect();
+        let mut seen: FxHashSet<&str> = built_in().iter().map(|own| own.name.as_str()).collect();
+        seen.reserve(self.shelves().map(|shelf| shelf.skills.len()).sum());
         self.ranked_skills().filter(move |skill| seen.insert(&skill.name))
     }
 
@@ -90,7 +93,9 @@ impl Catalog {
             let intent = intent.unwrap_or(Intent::CodeRefactor);
             let default = self.get(&default_for(intent).name).ok().filter(|skill| skill.intent_types.contains(&intent));
             let default = default.unwrap_or(default_for(intent));
-            let others = self.added().filter(|skill| self.is_trusted || skill.origin != Origin::Project);
+            let others = std::iter::once_with(|| self.added())
+                .flatten()
+                .filter(|skill| self.is_trusted || skill.origin != Origin::Project);
             let mut able = [default].into_iter().chain(others).filter(|skill| skill.intent_types.contains(&intent));
             return Ok(able.find(|skill| !self.is_disabled(skill)).unwrap_or(default));
         };
@@ -112,7 +117,7 @@ impl Catalog {
     ) -> Vec<&Arc<Skill>> {
         let mut skills: Vec<_> = self.added().filter(|skill| !self.is_disabled(skill) && is_wanted(skill)).collect();
         if skills.len() > limit {
-            let words: HashSet<String> = search::tokens(&code()).collect();
+            let words: FxHashSet<u64> = search::keywords(&code()).collect();
             skills.sort_by_cached_key(|skill| {
                 std::cmp::Reverse((
                     skill.keywords.iter().filter(|word| words.contains(*word)).count(),
@@ -126,7 +131,7 @@ impl Catalog {
 
     pub fn workflows(&self) -> impl Iterator<Item = &Arc<Workflow>> {
         let mut seen = HashSet::new();
-        self.by_rank(|shelf| &shelf.workflows, crate::built_in::workflows())
+        self.by_rank(|shelf| valid(&shelf.workflows), crate::built_in::workflows())
             .filter(move |workflow| seen.insert(&workflow.name))
     }
 

@@ -58,7 +58,7 @@ pub struct Skill {
     pub folder: PathBuf,
     /// The telling words of its name and description.
     #[serde(skip)]
-    pub(crate) keywords: Vec<String>,
+    pub(crate) keywords: Vec<u64>,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]

@@ -66,7 +66,7 @@ impl Package {
                 let replaced = crate::built_in().iter().find(|own| own.name == skill.name);
                 let title = skill.title.take().map(|title| title.split_whitespace().collect::<Vec<_>>().join(" "));
                 skill.title = title.or_else(|| replaced.map_or(Some(titled(&skill.name)), |own| own.title.clone()));
-                skill.keywords = search::tokens(&skill.summary()).filter(|word| word.len() > 3).collect();
+                skill.keywords = search::keywords(&skill.summary()).collect();
                 skill.keywords.sort_unstable();
                 skill.keywords.dedup();
                 (skill.schema, skill.prompt, skill.origin, skill.folder) =

@@ -1,5 +1,7 @@
 //! Finds skills or tools by what they say of themselves.
 
+use std::hash::BuildHasher as _;
+
 use seed_protocol::{Error, Result};
 
 use crate::Skill;
@@ -17,6 +19,11 @@ pub fn tokens(text: &str) -> impl Iterator<Item = String> + '_ {
     pieces.flat_map(|piece| piece.split(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty()).map(|word| {
         word.strip_suffix('s').filter(|stem| stem.len() > 2 && !stem.ends_with('s')).unwrap_or(word).to_lowercase()
     })
+}
+
+/// Hashes of the words that are long enough to be telling. The menu compares these for every skill.
+pub(crate) fn keywords(text: &str) -> impl Iterator<Item = u64> + '_ {
+    tokens(text).filter(|word| word.len() > 3).map(|word| rustc_hash::FxBuildHasher.hash_one(word))
 }
 
 struct Identifiers;

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashMap;
 use seed_workspace::{Stamp, lock, resolve_links, stamp};
 
 use crate::package::PARTS;
@@ -33,6 +34,10 @@ pub(crate) struct Entry<T> {
 pub struct Shelf {
     pub(crate) skills: Vec<Arc<Entry<Skill>>>,
     pub(crate) workflows: Vec<Arc<Entry<Workflow>>>,
+    /// The first valid skill of each name.
+    pub(crate) by_name: FxHashMap<String, Arc<Skill>>,
+    /// The first few entries that did not load.
+    faulty: Vec<Arc<Entry<Skill>>>,
     folders: [Stamp; 2],
     read_at: Instant,
     is_refreshing: AtomicBool,
@@ -52,7 +57,7 @@ impl Shelf {
         let folders = ["skills", "workflows"].map(|name| stamp(&folder.join(name)));
         if let Some(shelf) = known.as_ref().filter(|shelf| freshness == Freshness::Quick && shelf.folders == folders) {
             let is_many = shelf.skills.len() > FEW;
-            let mut watched = shelf.skills.iter().filter(|entry| !is_many || entry.loaded.is_err()).take(FEW);
+            let mut watched = if is_many { &shelf.faulty } else { &shelf.skills }.iter();
             if watched.all(|entry| entry.is_current()) && shelf.workflows.iter().all(|entry| entry.is_current()) {
                 if is_many
                     && shelf.read_at.elapsed() > REFRESH_AFTER
@@ -71,8 +76,12 @@ impl Shelf {
         let load_workflow = |path: &Path| Workflow::parse(path, &read_text(path).map_err(|problem| vec![problem])?);
         let (skills, workflows) =
             known.as_ref().map(|shelf| (&shelf.skills[..], &shelf.workflows[..])).unwrap_or_default();
+        let skills = Entry::all_in(&folder.join("skills"), home, skills, Path::is_dir, load_skill);
+        let valid = skills.iter().rev().filter_map(|entry| entry.loaded.as_ref().ok());
         let shelf = Arc::new(Self {
-            skills: Entry::all_in(&folder.join("skills"), home, skills, Path::is_dir, load_skill),
+            by_name: valid.map(|skill| (skill.name.clone(), skill.clone())).collect(),
+            faulty: skills.iter().filter(|entry| entry.loaded.is_err()).take(FEW).cloned().collect(),
+            skills,
             workflows: Entry::all_in(&folder.join("workflows"), home, workflows, is_yaml, load_workflow),
             folders,
             read_at: Instant::now(),

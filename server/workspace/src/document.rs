@@ -107,9 +107,19 @@ impl Document {
         }
     }
 
+    /// Takes the tree of a text that an edit has just made this one equal to, and so saves a parse.
+    pub fn adopt_tree(&mut self, source: &Source) {
+        if let Some(tree) =
+            source.known_tree().filter(|_| source.language == self.language && self.rope == *source.text)
+        {
+            (self.tree, self.is_parsed, self.source) = (Some(tree.clone()), true, Arc::default());
+        }
+    }
+
     pub(crate) fn source(&self, path: &Path, name: String) -> Arc<Source> {
         let make = || {
-            let mut source = Source::new(path.to_owned(), name.clone(), "").with_edited_tree(self.tree.clone());
+            let mut source =
+                Source::new(path.to_owned(), name.clone(), "").with_tree(self.tree.clone(), self.is_parsed);
             (source.text, source.language) = (self.rope.to_string().into(), self.language);
             Arc::new(source)
         };

@@ -1,5 +1,7 @@
 //! A doc comment from what the tree shows. It invents nothing, and leaves existing docs alone.
 
+use std::collections::HashMap;
+
 use seed_context::Scope;
 use seed_edit::rewrite::docs_edit;
 use seed_edit::{apply_edits, words::is_word_char};
@@ -37,6 +39,8 @@ pub(super) fn documented(scope: &Scope) -> String {
         Some(DocstringStyle::Google) | None => Style::Google,
     };
     let all = file.definitions_in(&scope.range);
+    let mut namesakes = HashMap::new();
+    all.iter().for_each(|(path, _)| *namesakes.entry(path).or_insert(0) += 1);
     let mut edits = Vec::new();
     let mut local_until = scope.range.start;
     for (path, definition) in &all {
@@ -53,7 +57,7 @@ pub(super) fn documented(scope: &Scope) -> String {
         let is_plain = head.split('@').skip(1).all(|decorator| {
             ["staticmethod", "classmethod", "property"].iter().any(|known| decorator.starts_with(known))
         });
-        let is_only = all.iter().filter(|(other, _)| other == path).count() == 1;
+        let is_only = namesakes[path] == 1;
         let has_news = !facts.parameters.is_empty() || facts.returns.is_some() || !facts.raises.is_empty();
         if file.docs_of(definition).is_none()
             && !definition.fact.node.has_error()

@@ -141,6 +141,15 @@ pub(super) async fn land(session: &Arc<Session>, id: u64, ready: Ready) -> Resul
         session.outbox.info(&format!("{title} is already in the text."));
         return Ok(());
     }
+    for new in ready.proposal.change.files.iter().filter_map(|file| file.after()) {
+        session
+            .state()
+            .buffers
+            .by_path
+            .get_mut(&new.path)
+            .into_iter()
+            .for_each(|buffer| buffer.document.adopt_tree(new));
+    }
     delivered.record.jobs.clone_from(&ready.proposal.jobs);
     Fate::Applied.record(&ready.proposal.jobs);
     let landed = Arc::new(Landed { review: ready.proposal.review(&title, &ready.maker), record: delivered.record });

@@ -38,8 +38,9 @@ impl Place<'_> {
     }
 
     fn fits(&self, skill: &Skill) -> bool {
-        let extension = self.buffer.written_path.extension().and_then(|extension| extension.to_str());
-        skill.is_for(self.language(), &[&self.buffer.language_id, extension.unwrap_or_default()])
+        let extension =
+            || self.buffer.written_path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
+        (skill.languages.is_empty() || skill.is_for(self.language(), &[&self.buffer.language_id, extension()]))
             && (self.language().is_some() || *skill.intent_types.first() != Intent::TestGeneration)
     }
 
