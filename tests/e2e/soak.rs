@@ -112,6 +112,8 @@ fn a_long_session_loses_nothing_and_leaves_nothing() {
     let field = |file: &str, index: usize| -> u64 {
         std::fs::read_to_string(process.join(file)).unwrap().split(' ').nth(index).unwrap().parse().unwrap()
     };
+    editor.titles(&name(FILES - 1), &cursor(4, 4));
+    assert!(field("stat", 19) < 20, "opening files took a thread for each");
     let mut pages = Vec::new();
     for _ in 0..waves {
         wave(&mut editor, &project, &mut files, &mut random);

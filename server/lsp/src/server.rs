@@ -88,7 +88,7 @@ impl LanguageServer for SeedServer {
         let state = &mut *self.0.state();
         let State { buffers, jobs, .. } = state;
         let path = buffers.open(params.text_document, &mut |path, replaced, added| jobs.follow(path, replaced, added));
-        self.0.prepare_menu(buffers.root_of(&path));
+        self.0.prepare_menu(state, &path);
         self.0.buffer_changed(state, &path);
     }
 

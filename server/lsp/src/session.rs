@@ -12,7 +12,7 @@ use seed_engine::settings::{Loaded, RecentSettings, Sources};
 use seed_protocol::{Error, Result};
 use seed_skills::Freshness;
 use tokio::runtime::Runtime;
-use tokio::sync::{Notify, watch};
+use tokio::sync::{Notify, Semaphore, watch};
 use tower_lsp_server::Client;
 use tower_lsp_server::gen_lsp_types::{ConfigurationItem, Diagnostic, ShowDocumentParams};
 
@@ -27,6 +27,8 @@ pub(crate) struct Session {
     pub(crate) engine: Engine,
     state: Mutex<State>,
     recent_settings: RecentSettings,
+    /// An editor that restores a session opens all its files at once, and each parse takes a thread.
+    parse_slots: Semaphore,
     /// Fires when a buffer changes, a parse ends or settings arrive.
     changed: watch::Sender<()>,
     /// Edits go to the editor one at a time, each on top of the last.
@@ -48,6 +50,7 @@ pub(crate) struct State {
     pending_settings: usize,
     told: HashSet<String>,
     parsing: HashSet<PathBuf>,
+    prepared_roots: HashSet<PathBuf>,
     /// What is wrong in open files of Seed's own.
     pub(crate) problems: HashMap<PathBuf, Vec<Diagnostic>>,
     published: HashMap<PathBuf, Vec<Diagnostic>>,
@@ -67,6 +70,7 @@ impl Session {
             engine: Engine::long_lived(),
             state: Mutex::new(State { sources: Sources { config_file, ..Sources::default() }, ..State::default() }),
             recent_settings: RecentSettings::default(),
+            parse_slots: Semaphore::new(4),
             changed: watch::Sender::new(()),
             delivery: tokio::sync::Mutex::default(),
             workers: OnceLock::new(),
@@ -131,6 +135,7 @@ impl Session {
                 seen = Some(now);
                 tokio::time::sleep(PARSE_PAUSE).await;
             }
+            let _slot = self.parse_slots.acquire().await;
             let parse = self.state().buffers.by_path.get_mut(&path).and_then(|buffer| buffer.document.start_parse());
             let Some(parse) = parse else { break };
             let Ok(parse) = tokio::task::spawn_blocking(|| parse.run()).await else { break };
@@ -194,7 +199,11 @@ impl Session {
     }
 
     /// Reads a project's skills before its first menu needs them.
-    pub(crate) fn prepare_menu(self: &Arc<Self>, root: PathBuf) {
+    pub(crate) fn prepare_menu(self: &Arc<Self>, state: &mut State, path: &Path) {
+        let root = state.buffers.root_of(path);
+        if !state.prepared_roots.insert(root.clone()) {
+            return;
+        }
         let session = self.clone();
         tokio::task::spawn_blocking(move || {
             session.settings_for_menu(&root).catalog(Freshness::Quick).standard().count()
