@@ -26,10 +26,14 @@ use crate::session::Session;
 /// The framework's default of 4 lets a few waiting handlers block the messages that they wait for.
 const CONCURRENT_HANDLERS: usize = 1024;
 
+/// Writes to stdout share these, so there are well more of them than parses may take.
+const BLOCKING_THREADS: usize = 10;
+
 /// Serves one editor on stdin and stdout, until it says to exit or goes away.
 pub fn serve(config_file: Option<PathBuf>) -> std::io::Result<ExitCode> {
     let stdout = frames::unbuffered_stdout()?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().max_blocking_threads(BLOCKING_THREADS).enable_time().build()?;
     let was_shut_down = runtime.block_on(async {
         let (service, socket) = LspService::build(|client| SeedServer(Session::new(client, config_file)))
             .custom_method("window/workDoneProgress/cancel", SeedServer::cancel_progress)
