@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use ropey::Rope;
 use seed_edit::text_edits;
 use seed_grammars::Language;
-use seed_workspace::{Document, UNTITLED, find_root, resolve_links};
+use seed_workspace::{Document, UNTITLED, resolve_links, root_as_written};
 use tower_lsp_server::gen_lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
 use crate::{position, uri};
@@ -41,7 +41,7 @@ type OnEdit<'a> = &'a mut dyn FnMut(&Path, &Range<usize>, usize);
 
 impl Buffers {
     pub(crate) fn path_of(&self, uri: &Uri) -> Option<PathBuf> {
-        self.paths.get(&uri.to_string()).cloned().or_else(|| uri::to_path(uri).map(|path| resolve_links(&path)))
+        self.paths.get(uri.as_ref()).cloned().or_else(|| uri::to_path(uri).map(|path| resolve_links(&path)))
     }
 
     pub(crate) fn find(&self, uri: &Uri) -> Option<(&PathBuf, &Buffer)> {
@@ -56,7 +56,9 @@ impl Buffers {
         let folder = written_path.parent().unwrap_or(written_path);
         let around =
             self.folders.iter().filter(|other| folder.starts_with(other)).max_by_key(|other| other.as_os_str().len());
-        find_root(folder, around.map_or(folder, PathBuf::as_path))
+        let root = root_as_written(folder, around.map_or(folder, PathBuf::as_path));
+        // A path that is a key has no links in it, so neither has a folder above it.
+        if self.by_path.contains_key(written_path) { root.to_owned() } else { resolve_links(root) }
     }
 
     /// The project of a buffer, or else of the first workspace folder.

@@ -4,7 +4,6 @@ mod buffers;
 mod commands;
 mod deliver;
 mod editor;
-mod frames;
 mod jobs;
 mod menu;
 mod outbox;
@@ -12,36 +11,32 @@ mod position;
 mod problems;
 mod server;
 mod session;
+mod transport;
 mod uri;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::atomic::Ordering;
 
-use tower_lsp_server::{LspService, Server};
+use tower_lsp_server::LspService;
 
 use crate::server::SeedServer;
 use crate::session::Session;
 
-/// The framework's default of 4 lets a few waiting handlers block the messages that they wait for.
-const CONCURRENT_HANDLERS: usize = 1024;
-
-/// Writes to stdout share these, so there are well more of them than parses may take.
+/// Where stdin and stdout cannot be polled they share these, so there are well more of them than parses may take.
 const BLOCKING_THREADS: usize = 10;
 
 /// Serves one editor on stdin and stdout, until it says to exit or goes away.
 pub fn serve(config_file: Option<PathBuf>) -> std::io::Result<ExitCode> {
-    let stdout = frames::unbuffered_stdout()?;
     let runtime =
-        tokio::runtime::Builder::new_current_thread().max_blocking_threads(BLOCKING_THREADS).enable_time().build()?;
+        tokio::runtime::Builder::new_current_thread().max_blocking_threads(BLOCKING_THREADS).enable_all().build()?;
     let was_shut_down = runtime.block_on(async {
         let (service, socket) = LspService::build(|client| SeedServer(Session::new(client, config_file)))
             .custom_method("window/workDoneProgress/cancel", SeedServer::cancel_progress)
             .finish();
         let session = service.inner().0.clone();
-        let server = Server::new(frames::repaired_stdin(), stdout, socket).concurrency_level(CONCURRENT_HANDLERS);
         tokio::select! {
-            () = server.serve(service) => {}
+            () = transport::serve(service, socket) => {}
             () = session.editor_gone.notified() => {}
         }
         session.finish_up().await;

@@ -1,9 +1,6 @@
-//! The LSP handlers.
-//!
-//! The framework starts handlers in order but runs them side by side. So each change is recorded before any `await`,
-//! and no handler waits for the editor.
+//! The LSP handlers. Each change is recorded before any `await`, which keeps them in order, and no handler waits for
+//! the editor.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -146,20 +143,15 @@ impl LanguageServer for SeedServer {
         if !is_ready() {
             self.0.wait_until(MENU_PATIENCE, is_ready).await;
         }
-        contained(|| Some(menu::actions(&self.0, &params)))
+        Ok(Some(menu::actions(&self.0, &params)))
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> jsonrpc::Result<Option<Value>> {
         if !commands::ALL.contains(&params.command.as_str()) {
             return Err(jsonrpc::Error::invalid_params(format!("Seed has no command `{}`.", params.command)));
         }
-        contained(|| commands::execute(&self.0, &params.command, &params.arguments.unwrap_or_default()))
+        Ok(commands::execute(&self.0, &params.command, &params.arguments.unwrap_or_default()))
     }
-}
-
-/// A panic in a handler would end the process.
-fn contained<T>(handler: impl FnOnce() -> T) -> jsonrpc::Result<T> {
-    catch_unwind(AssertUnwindSafe(handler)).map_err(|_| jsonrpc::Error::internal_error())
 }
 
 /// An editor that is killed may leave our stdin open in some other process of its own.

@@ -238,6 +238,12 @@ impl File {
         Self { file_path, language, content_hash: ContentHash::of(&content), content }
     }
 
+    /// For a text whose hash is already known.
+    pub fn hashed(file_path: FilePath, language: Option<String>, content: Arc<str>, content_hash: ContentHash) -> Self {
+        debug_assert_eq!(content_hash, ContentHash::of(&content));
+        Self { file_path, language, content, content_hash }
+    }
+
     pub fn content(&self) -> &Arc<str> {
         &self.content
     }

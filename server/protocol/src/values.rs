@@ -5,9 +5,9 @@ use std::num::NonZeroUsize;
 use std::ops::Deref;
 use std::path::Path;
 
+use ring::digest::{SHA256, digest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::Error;
 
@@ -20,7 +20,7 @@ pub struct ContentHash(String);
 impl ContentHash {
     pub fn of(text: &str) -> Self {
         let mut hash = String::from("sha256:");
-        for byte in Sha256::digest(text) {
+        for byte in digest(&SHA256, text.as_bytes()).as_ref() {
             let _ = write!(hash, "{byte:02x}");
         }
         Self(hash)

@@ -1,0 +1,98 @@
+//! LSP's framing. A message that cannot be read is repaired or skipped, and the next one is still found.
+
+use std::io;
+
+use serde::Serialize;
+use tokio::io::{AsyncBufRead, AsyncBufReadExt as _, AsyncReadExt as _};
+use tower_lsp_server::jsonrpc::{Request, Response};
+
+const MAX_HEADER_LINE: u64 = 1 << 16;
+/// Room for any file that an editor would open, so that it can be refused by name rather than lost.
+const MAX_BODY: u64 = 512 << 20;
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Message {
+    Request(Request),
+    Response(Response),
+}
+
+impl Message {
+    /// There is none once the input has ended.
+    pub(super) async fn read(input: &mut (impl AsyncBufRead + Unpin)) -> Option<Self> {
+        loop {
+            match Self::parse(&next_body(input).await.ok()??) {
+                Some(message) => return Some(message),
+                None => eprintln!("seed: skipped a message that is not JSON-RPC"),
+            }
+        }
+    }
+
+    fn parse(body: &[u8]) -> Option<Self> {
+        let strictly = |body: &[u8]| {
+            let request = serde_json::from_slice::<Request>(body).ok().filter(|request| !request.method().is_empty());
+            request.map(Self::Request).or_else(|| serde_json::from_slice(body).ok().map(Self::Response))
+        };
+        strictly(body).or_else(|| strictly(without_lone_surrogates(String::from_utf8_lossy(body).into()).as_bytes()))
+    }
+
+    pub(super) fn to_frame(&self) -> io::Result<Vec<u8>> {
+        let body = serde_json::to_vec(self)?;
+        Ok([format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), &body].concat())
+    }
+}
+
+/// Text that is no header is skipped, which finds the next message after a wrong length.
+async fn next_body(input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Option<Vec<u8>>> {
+    const HEADER: &[u8] = b"content-length:";
+    let (mut length, mut line) = (None, Vec::new());
+    loop {
+        line.clear();
+        if input.take(MAX_HEADER_LINE).read_until(b'\n', &mut line).await? == 0 {
+            return Ok(None);
+        }
+        if let Some(at) = line.windows(HEADER.len()).rposition(|name| name.eq_ignore_ascii_case(HEADER)) {
+            let number = str::from_utf8(line[at + HEADER.len()..].trim_ascii()).unwrap_or_default();
+            length = number.parse::<u64>().ok().filter(|&length| length <= MAX_BODY);
+        } else if let Some(length) = length.filter(|_| line.trim_ascii().is_empty()) {
+            let mut body = Vec::with_capacity(length.min(MAX_HEADER_LINE) as usize);
+            input.take(length).read_to_end(&mut body).await?;
+            return Ok(Some(body));
+        }
+    }
+}
+
+/// Half of a pair becomes U+FFFD, which is one UTF-16 unit too, so the editor's columns stay right.
+fn without_lone_surrogates(mut json: String) -> String {
+    let unit = |json: &str, at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let mut at = 0;
+    while let Some(escape) = json.as_bytes().get(at..).and_then(|rest| rest.iter().position(|&byte| byte == b'\\')) {
+        at += escape;
+        match (unit(&json, at), unit(&json, at + 6)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at += 6,
+            (Some(0xD800..=0xDFFF), _) => json.replace_range(at..at + 6, "\\ufffd"),
+            _ => {}
+        }
+        at += 2;
+    }
+    json
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_lone_surrogates_are_replaced() {
+        let json = r#""\ud83d \ud83d\ude00 \ude00 \\ud83d \é""#;
+        assert_eq!(without_lone_surrogates(json.into()), r#""\ufffd \ud83d\ude00 \ufffd \\ud83d \é""#);
+    }
+
+    #[tokio::test]
+    async fn the_next_message_is_found_after_a_wrong_length() {
+        let mut input = &b"Content-Length: 1\r\n\r\n{}content-length: 2\r\nContent-Type: a\r\n\r\n[]"[..];
+        assert_eq!(next_body(&mut input).await.unwrap().unwrap(), b"{");
+        assert_eq!(next_body(&mut input).await.unwrap().unwrap(), b"[]");
+        assert_eq!(next_body(&mut input).await.unwrap(), None);
+    }
+}

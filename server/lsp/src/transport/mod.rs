@@ -1,0 +1,83 @@
+//! The message loop, in place of the framework's own. That one ends at the first message that it cannot read or the
+//! first panic, and lets a few waiting handlers block the messages that they wait for.
+
+mod frames;
+mod stdio;
+
+use std::future::poll_fn;
+use std::panic::AssertUnwindSafe;
+
+use futures_util::{FutureExt as _, Sink, SinkExt as _, Stream, StreamExt as _};
+use tokio::io::{AsyncWriteExt as _, BufReader};
+use tokio::sync::mpsc;
+use tower_lsp_server::jsonrpc::{Error, Request, Response};
+use tower_lsp_server::{ClientSocket, LspService};
+use tower_service::Service as _;
+
+use self::frames::Message;
+use crate::server::SeedServer;
+
+/// Runs until the editor says to exit, or closes its end.
+pub(crate) async fn serve(service: LspService<SeedServer>, socket: ClientSocket) {
+    let (our_requests, their_answers) = socket.split();
+    let (replies, replies_to_write) = mpsc::unbounded_channel();
+    let mut writing = std::pin::pin!(write(replies_to_write, our_requests));
+    // The reader goes first, so that a reply is written in the same turn.
+    tokio::select! {
+        biased;
+        () = read(service, their_answers, replies) => {}
+        _ = &mut writing => return,
+    }
+    // An editor that has stopped reading must not keep us alive.
+    let _ = tokio::time::timeout(std::time::Duration::from_millis(500), writing).await;
+}
+
+async fn read(
+    mut service: LspService<SeedServer>,
+    mut their_answers: impl Sink<Response> + Unpin,
+    replies: mpsc::UnboundedSender<Response>,
+) {
+    let mut input = BufReader::new(stdio::input());
+    while let Some(message) = Message::read(&mut input).await {
+        let request = match message {
+            Message::Request(request) => request,
+            Message::Response(answer) => {
+                let _ = their_answers.send(answer).await;
+                continue;
+            }
+        };
+        if request.method() == "exit" || poll_fn(|context| service.poll_ready(context)).await.is_err() {
+            return;
+        }
+        let (id, replies) = (request.id().cloned(), replies.clone());
+        let mut handler = AssertUnwindSafe(service.call(request)).catch_unwind().map(move |handled| {
+            let reply = match handled {
+                Ok(reply) => reply.ok().flatten(),
+                Err(_) => id.map(|id| Response::from_error(id, Error::internal_error())),
+            };
+            reply.into_iter().for_each(|reply| _ = replies.send(reply));
+        });
+        // Up to its first `await` a handler runs here, which keeps the editor's changes in order.
+        if (&mut handler).now_or_never().is_none() {
+            tokio::spawn(handler);
+        }
+    }
+}
+
+/// Ends once the reader has, and every reply is out.
+async fn write(
+    mut replies: mpsc::UnboundedReceiver<Response>,
+    mut our_requests: impl Stream<Item = Request> + Unpin,
+) -> std::io::Result<()> {
+    let mut output = stdio::output();
+    loop {
+        let message = tokio::select! {
+            biased;
+            reply = replies.recv() => reply.map(Message::Response),
+            Some(request) = our_requests.next() => Some(Message::Request(request)),
+        };
+        let Some(message) = message else { return Ok(()) };
+        output.write_all(&message.to_frame()?).await?;
+        output.flush().await?;
+    }
+}
