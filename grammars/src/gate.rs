@@ -1,10 +1,12 @@
 //! Finds syntax errors. tree-sitter misses Python's indentation errors and flags valid TypeScript, so ruff's and
 //! oxc's parsers judge those languages.
 
+use std::ops::Range;
+
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
 use ruff_python_ast::{PySourceType, Stmt};
 
-use crate::{Family, Language, Visit, walk};
+use crate::{Family, Language, Node, NodeExt, Parsed, Visit, walk};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SyntaxError {
@@ -49,6 +51,26 @@ impl Language {
             if node.has_error() { Visit::Children } else { Visit::Skip }
         });
         errors
+    }
+}
+
+impl Parsed<'_> {
+    /// The top-level statements around `range`, where any module that parses could stand in their place. Only Python
+    /// has such seams: elsewhere a statement may run on into the next.
+    pub fn replaceable_around(&self, range: &Range<usize>) -> Option<Range<usize>> {
+        if self.language.family() != Family::Python || self.root.has_error() {
+            return None;
+        }
+        let is_seam = |node: &Node<'_>| {
+            let before = &self.text[..node.start_byte()];
+            !node.is_comment() && before.ends_with('\n') && !before.trim_end().ends_with('\\')
+        };
+        let at = |offset: usize| self.root.first_named_child_for_byte(offset);
+        let start = std::iter::successors(at(range.start), Node::prev_named_sibling)
+            .find(|node| node.start_byte() <= range.start && is_seam(node));
+        let end = std::iter::successors(at(range.end), Node::next_named_sibling)
+            .find(|node| node.start_byte() >= range.end && is_seam(node));
+        Some(start.map_or(0, |node| node.start_byte())..end.map_or(self.text.len(), |node| node.start_byte()))
     }
 }
 

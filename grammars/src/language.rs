@@ -40,17 +40,17 @@ pub enum DocstringStyle {
 impl DocstringStyle {
     /// The one that a file uses most, if it uses any.
     pub fn of(text: &str) -> Option<Self> {
-        let lines = |test: fn(&str) -> bool| text.lines().filter(|line| test(line.trim())).count();
-        let counts = [
-            (Self::Numpy, lines(|line| matches!(line, "Parameters" | "Returns"))),
-            (
-                Self::Sphinx,
-                lines(|line| {
-                    line.trim_start_matches(['"', '\'']).starts_with(":param ") || line.starts_with(":return")
-                }),
-            ),
-            (Self::Google, lines(|line| matches!(line, "Args:" | "Returns:"))),
-        ];
+        let style_of = |line: &str| match line {
+            "Parameters" | "Returns" => Some(Self::Numpy),
+            "Args:" | "Returns:" => Some(Self::Google),
+            _ if line.trim_start_matches(['"', '\'']).starts_with(":param ") || line.starts_with(":return") => {
+                Some(Self::Sphinx)
+            }
+            _ => None,
+        };
+        let seen: Vec<Self> = text.lines().filter_map(|line| style_of(line.trim())).collect();
+        let counts = [Self::Numpy, Self::Sphinx, Self::Google]
+            .map(|style| (style, seen.iter().filter(|other| **other == style).count()));
         counts.into_iter().filter(|(_, count)| *count > 0).max_by_key(|(_, count)| *count).map(|(style, _)| style)
     }
 }

@@ -13,13 +13,14 @@ impl<'t> Parsed<'t> {
                 statements.push((node, imports));
                 return Visit::Skip;
             }
+            let kind = node.kind();
             let may_hold_imports = node == self.root
                 || node.is_error()
-                || node.kind().starts_with("preproc_")
+                || kind.starts_with("preproc_")
                 || (self.language.family() == Family::Python
                     && ["if_statement", "try_statement", "block", "_clause"]
                         .iter()
-                        .any(|kind| node.kind().ends_with(kind)));
+                        .any(|ending| kind.ends_with(ending)));
             if may_hold_imports { Visit::Children } else { Visit::Skip }
         });
         statements

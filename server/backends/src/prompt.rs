@@ -30,25 +30,29 @@ pub(crate) fn for_model(work: &Work<'_>, results: &[&ToolResult]) -> Result<Stri
     let mut view = view(work);
     let shown = |result: &&ToolResult| json!({"name": result.call.name, "parameters": result.call.parameters, "content": result.text()});
     view["tool_results"] = results.iter().map(shown).collect();
-    render(work, &view)
+    render(work, view)
 }
 
 pub(crate) fn for_agent(work: &Work<'_>) -> Result<String> {
     let mut view = view(work);
     view["wants"]["in_place"] = work.is_edit().into();
-    Ok(format!("{}\n{}", seed_skills::SYSTEM_PROMPT, render(work, &view)?))
+    Ok(format!("{}\n{}", seed_skills::SYSTEM_PROMPT, render(work, view)?))
 }
 
-fn render(work: &Work<'_>, view: &Value) -> Result<String> {
+fn render(work: &Work<'_>, mut view: Value) -> Result<String> {
     let request = work.request;
     let faulty = |(line, problem)| Error::at("/skill_prompt", format!("on line {line}: {problem}"));
     let own = request.skill_prompt.as_deref().map(Template::parse).transpose().map_err(faulty)?;
     let skill = work.built_in_skill();
     let template = own.as_ref().unwrap_or(&skill.prompt);
+    // Finding the style reads the whole file.
+    if template.uses(&["docs", "docs.kind"]) {
+        view["docs"] = json!({"kind": kind_of_docs(&work.scope)});
+    }
     // A prompt need say only what is particular to it. The pieces that it leaves out are put around it.
     let piece = |name: &str, unless_used: &[&str]| match template.uses(unless_used) {
         true => Ok(String::new()),
-        false => Template::partial(name).unwrap_or_default().render(view),
+        false => Template::partial(name).unwrap_or_default().render(&view),
     };
     let mut prompt = [
         piece("project", &["project"])?,
@@ -56,7 +60,7 @@ fn render(work: &Work<'_>, view: &Value) -> Result<String> {
         piece("files", &["related.files", "context_scope.files"])?,
         piece("tool_results", &["tool_results"])?,
         piece("scope", &["scope.text", "scope.numbered_text", "context_scope.files"])?,
-        template.render(view)?,
+        template.render(&view)?,
     ]
     .concat();
     if own.is_some() {
@@ -134,7 +138,6 @@ fn view(work: &Work<'_>) -> Value {
         OutputFormat::CodeDiff => "edit",
         OutputFormat::ShellCommands => "commands",
     }] = true.into();
-    view["docs"] = json!({"kind": kind_of_docs(scope)});
     view["tests"] = work.tests.as_ref().map_or(Value::Null, |plan| {
         let family = scope.file.language.map_or(Family::Python, |language| language.family());
         let mut own: Vec<Import> = plan

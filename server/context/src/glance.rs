@@ -6,7 +6,7 @@ use seed_protocol::Intent;
 use seed_workspace::Document;
 
 use crate::SeedComment;
-use crate::scope::{Found, in_tree, on_code, trimmed};
+use crate::scope::{Found, InTree, on_code, trimmed};
 
 #[derive(Debug, Default)]
 pub struct Glance {
@@ -38,8 +38,9 @@ impl Glance {
         } else {
             selected.clone()
         };
-        let find =
-            |intent: Intent| in_tree(document.language()?, document.tree()?.root_node(), &range, is_cursor, intent);
+        let tree = document.language().zip(document.tree());
+        let place = tree.and_then(|(language, tree)| InTree::at(language, tree.root_node(), &range, is_cursor));
+        let find = |intent: Intent| place.as_ref().map(|place| place.scope_for(intent));
         // A tree that is behind may have a name that is no longer whole.
         let name_of = |found: Option<&Found<'_>>| {
             let name = text(found?.definition.as_ref()?.name.byte_range());

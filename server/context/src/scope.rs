@@ -29,6 +29,7 @@ pub struct Scope {
 }
 
 /// A scope as a tree shows it, with no text needed.
+#[derive(Clone)]
 pub(crate) struct Found<'t> {
     pub(crate) range: Range<usize>,
     pub(crate) definition: Option<Definition<'t>>,
@@ -80,7 +81,7 @@ impl Scope {
                 _ => Ok(Self::of(file, range, None)),
             };
         };
-        let found = in_tree(parsed.language, parsed.root, &range, is_cursor, intent);
+        let found = InTree::at(parsed.language, parsed.root, &range, is_cursor).map(|place| place.scope_for(intent));
         let node = |found: &Found<'_>| {
             parsed
                 .root
@@ -184,40 +185,37 @@ fn by_name(file: &Source, function: &str) -> Result<Range<usize>> {
     })
 }
 
-/// A cursor means the definition around it, and a selection the whole statements that it touches.
-pub(crate) fn in_tree<'t>(
-    language: &Language,
-    root: Node<'t>,
-    range: &Range<usize>,
-    is_cursor: bool,
-    intent: Intent,
-) -> Option<Found<'t>> {
-    let mut around = language.definitions_around(root, range);
-    around.retain(|definition| definition.fact.role != Role::Namespace || is_cursor);
-    let mut found = if is_cursor {
-        let below = below_comment(language, root, range);
-        below.or_else(|| around.last().cloned()).map(Found::from).or_else(|| statements(language, root, range, true))?
-    } else {
+/// What a tree has at a cursor or a selection.
+pub(crate) struct InTree<'t> {
+    found: Found<'t>,
+    /// Outermost first.
+    around: Vec<Definition<'t>>,
+}
+
+impl<'t> InTree<'t> {
+    /// A cursor means the definition around it, and a selection the whole statements that it touches.
+    pub(crate) fn at(language: &Language, root: Node<'t>, range: &Range<usize>, is_cursor: bool) -> Option<Self> {
+        let mut around = language.definitions_around(root, range);
+        around.retain(|definition| definition.fact.role != Role::Namespace || is_cursor);
         let is_touched_at_head = |definition: &&Definition<'t>| {
             range.start <= definition.name.start_byte() && range.end <= definition.range.end + 1
         };
-        around
-            .last()
-            .filter(is_touched_at_head)
-            .cloned()
-            .map(Found::from)
-            .or_else(|| statements(language, root, range, false))?
-    };
-    if found.definition.is_none() && needs_definition(intent) {
-        found = around.last().cloned().map_or(found, Found::from);
+        let definition = if is_cursor {
+            below_comment(language, root, range).or_else(|| around.last().cloned())
+        } else {
+            around.last().filter(is_touched_at_head).cloned()
+        };
+        let found = definition.map(Found::from).or_else(|| statements(language, root, range, is_cursor))?;
+        Some(Self { found, around })
     }
-    // A test cannot reach a function inside another.
-    if let Some(outer) =
-        around.into_iter().find(|outer| intent == Intent::TestGeneration && outer.fact.role == Role::Function)
-    {
-        found = outer.into();
+
+    pub(crate) fn scope_for(&self, intent: Intent) -> Found<'t> {
+        // A test cannot reach a function inside another.
+        let outermost =
+            self.around.iter().find(|outer| intent == Intent::TestGeneration && outer.fact.role == Role::Function);
+        let innermost = self.around.last().filter(|_| self.found.definition.is_none() && needs_definition(intent));
+        outermost.or(innermost).cloned().map_or_else(|| self.found.clone(), Found::from)
     }
-    Some(found)
 }
 
 /// The definition right below the comment that the cursor is in.

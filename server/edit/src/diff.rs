@@ -48,7 +48,8 @@ pub(crate) fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
 }
 
 pub(crate) fn raw_lines(text: &str) -> Vec<&str> {
-    text.split_inclusive('\n').collect()
+    let lines = Lines::new(text);
+    (0..lines.len()).map(|line| lines.raw(line)).collect()
 }
 
 /// How many bytes are the same at the start, and then at the end. Neither splits a character or a CRLF.

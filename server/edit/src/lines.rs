@@ -111,6 +111,9 @@ impl<'a> Lines<'a> {
 
 /// `new`, with the line endings of `old`: mixed ones too, and a missing last one.
 pub fn with_endings_of(old: &str, new: &str) -> String {
+    if [old, new].iter().all(|text| text.ends_with('\n') && !text.contains('\r')) {
+        return new.to_owned();
+    }
     let old = Lines::new(old);
     let new: Vec<&str> = new.lines().collect();
     let splices = hunks(&old.iter().collect::<Vec<_>>(), &new)

@@ -18,8 +18,8 @@ impl Change {
             Ok(CodeDiff {
                 file_path: FilePath::new(path)?,
                 diff: format!("--- {from}\n+++ {to}\n{}", unified(before.unwrap_or(""), after.unwrap_or(""))),
-                old_content_hash: before.map(ContentHash::of),
-                new_content_hash: after.map(ContentHash::of),
+                old_content_hash: old.map(|old| old.hash().clone()),
+                new_content_hash: new.map(|new| new.hash().clone()),
             })
         };
         Ok(Plan::new(self.paths().map(diff).collect::<Result<_>>()?, Vec::new()))
@@ -46,7 +46,7 @@ fn patched(diff: &CodeDiff, files: &dyn Files) -> Result<Option<FileChange>> {
         (None, None) => String::new(),
         (Some(_), None) => return Err(mismatch("creates a file that exists")),
         (None, Some(_)) => return Err(mismatch("changes a file that is missing")),
-        (Some(old), Some(hash)) if ContentHash::of(&old.text) == *hash => old.text.to_string(),
+        (Some(old), Some(hash)) if old.hash() == hash => old.text.to_string(),
         // A backend that reads the file itself sees its byte order mark.
         (Some(old), Some(hash)) if ContentHash::of(&old.saved_text()) == *hash => old.saved_text(),
         (Some(_), Some(_)) => return Err(mismatch("has an old hash that does not match the file")),

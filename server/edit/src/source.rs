@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use seed_grammars::{InputEdit, Language, Parsed, Point, Tree};
-use seed_protocol::Result;
+use seed_protocol::{ContentHash, Result};
 
 use crate::diff::common_ends;
 use crate::lines::Lines;
@@ -22,6 +22,7 @@ pub struct Source {
     tree: OnceLock<Tree>,
     /// An earlier tree that was told of the edits since, which makes the parse quick.
     edited_tree: Option<Tree>,
+    hash: OnceLock<ContentHash>,
 }
 
 /// The project, as a reply or a response sees it.
@@ -49,6 +50,7 @@ impl Source {
             has_bom: bare.is_some(),
             tree: OnceLock::new(),
             edited_tree: None,
+            hash: OnceLock::new(),
         }
     }
 
@@ -77,7 +79,7 @@ impl Source {
                 new_end_position: point_after(&text[..new_end]),
             });
         }
-        Self { text: text.into(), tree: OnceLock::new(), edited_tree, ..self.clone() }
+        Self { text: text.into(), tree: OnceLock::new(), edited_tree, hash: OnceLock::new(), ..self.clone() }
     }
 
     /// The same file somewhere else.
@@ -98,6 +100,10 @@ impl Source {
     /// Its tree, if something has already needed it.
     pub fn known_tree(&self) -> Option<&Tree> {
         self.tree.get()
+    }
+
+    pub fn hash(&self) -> &ContentHash {
+        self.hash.get_or_init(|| ContentHash::of(&self.text))
     }
 
     pub fn lines(&self) -> Lines<'_> {

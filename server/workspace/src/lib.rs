@@ -15,10 +15,15 @@ mod snapshot;
 pub use agent_copy::AgentCopy;
 pub use document::{Document, Reparse};
 pub use masks::{Masked, find_secrets, redact};
-pub use paths::{Stamp, find_root, resolve_links, stamp};
+pub use paths::{Stamp, find_root, resolve_links, root_as_written, stamp};
 pub use snapshot::{Cache, Snapshot, UNTITLED};
 
 /// Locks a mutex whose data a panic elsewhere cannot have left half-changed in a way that matters.
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// A thread's result. Its panic goes on in this thread.
+pub fn joined<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

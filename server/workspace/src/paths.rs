@@ -2,9 +2,14 @@ use std::path::{Path, PathBuf};
 
 /// The git top level above `folder`; else the nearest folder with Seed's settings; else `fallback`.
 pub fn find_root(folder: &Path, fallback: &Path) -> PathBuf {
+    resolve_links(root_as_written(folder, fallback))
+}
+
+/// As `find_root`, with any links in it left as they are.
+pub fn root_as_written<'p>(folder: &'p Path, fallback: &'p Path) -> &'p Path {
     let nearest_with =
         |names: &[&str]| folder.ancestors().find(|above| names.iter().any(|name| above.join(name).exists()));
-    resolve_links(nearest_with(&[".git"]).or_else(|| nearest_with(&["seed-config.yaml", ".seed"])).unwrap_or(fallback))
+    nearest_with(&[".git"]).or_else(|| nearest_with(&["seed-config.yaml", ".seed"])).unwrap_or(fallback)
 }
 
 /// The one name of a file that may not exist yet. A link is followed even where it leads to nothing.

@@ -17,7 +17,7 @@ mod resolver;
 mod table;
 mod uses;
 
-use seed_workspace::Snapshot;
+use seed_workspace::{Snapshot, joined};
 use typed_arena::Arena;
 
 pub use self::breakage::{broken_callers, undefined_names};
@@ -43,22 +43,18 @@ const STACK: usize = 32 << 20;
 impl Graph {
     pub fn of(snapshot: &Snapshot, scope: &Scope) -> Self {
         let Some(parsed) = scope.file.parsed() else { return Self::default() };
-        let mut imported_modules: Vec<String> = Vec::new();
-        for module in parsed.imports().iter().map(|import| import.as_written(parsed.language.family())) {
-            if !imported_modules.contains(&module) {
-                imported_modules.push(module);
-            }
-        }
         std::thread::scope(|threads| {
             let spawn = || std::thread::Builder::new().stack_size(STACK);
             let callers = spawn().spawn_scoped(threads, || Resolver::new(snapshot, &Arena::new()).callers(scope));
             let uses = spawn().spawn_scoped(threads, || Resolver::new(snapshot, &Arena::new()).uses(scope));
+            let mut imported_modules: Vec<String> = Vec::new();
+            for module in parsed.imports().iter().map(|import| import.as_written(parsed.language.family())) {
+                if !imported_modules.contains(&module) {
+                    imported_modules.push(module);
+                }
+            }
             let (called_functions, definitions) = uses.map(joined).unwrap_or_default();
             Self { imported_modules, called_functions, definitions, callers: callers.map(joined).unwrap_or_default() }
         })
     }
-}
-
-fn joined<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

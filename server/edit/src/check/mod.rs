@@ -31,6 +31,9 @@ pub fn soundness(change: &Change) -> Result<Vec<String>> {
 pub fn syntax(change: &Change) -> Result<Vec<String>> {
     let mut doubts = Vec::new();
     for (file, new) in change.files.iter().filter_map(|file| Some((file, file.after()?))) {
+        if file.before().is_some_and(|old| syntax::is_clean_where_changed(old, new)) {
+            continue;
+        }
         if let Some((line, problem)) = syntax::added_error(file.texts().0, new) {
             if !new.language.is_some_and(|language| language.has_doubtful_parser()) {
                 return Err(Error::malformed(format!(

@@ -2,8 +2,22 @@ use std::ops::Range;
 
 use seed_grammars::{Family, SyntaxError};
 
-use crate::diff::{hunks, raw_lines};
+use crate::diff::{differing_lines, hunks, raw_lines};
+use crate::source::BOM;
 use crate::{Lines, Source};
+
+/// Whether the statements that changed parse by themselves, which spares a long file a whole parse.
+pub(super) fn is_clean_where_changed(old: &Source, new: &Source) -> bool {
+    let (start, removed, _) = differing_lines(&old.text, &new.text);
+    let parsed = old.known_tree().and_then(|_| old.parsed()).filter(|_| old.language == new.language);
+    let Some(part) = parsed.and_then(|parsed| parsed.replaceable_around(&(start..start + removed.len()))) else {
+        return false;
+    };
+    let text = &new.text[part.start..new.text.len() - (old.text.len() - part.end)];
+    // A byte order mark is allowed only at the start of a file.
+    let is_closed = text.ends_with('\n') && !text.trim_end().ends_with('\\') && !text.starts_with(BOM);
+    is_closed && new.language.is_some_and(|language| language.syntax_errors(text).is_empty())
+}
 
 /// The line, from 1, and the message of a syntax error that `old` did not have.
 pub(super) fn added_error(old: &str, new: &Source) -> Option<(usize, String)> {

@@ -16,6 +16,9 @@ pub(super) fn binds_same_name(a: &Import, b: &Import) -> bool {
 
 /// The edit that adds those of a reply's imports that the file lacks.
 pub(super) fn add_missing(file: &Parsed<'_>, items: &[fragment::Item]) -> Result<Option<TextEdit>> {
+    if items.iter().all(|item| item.imports().is_empty()) {
+        return Ok(None);
+    }
     let mut present = file.imports();
     let mut statements = Vec::new();
     for item in items.iter().filter(|item| !item.imports().is_empty()) {

@@ -113,3 +113,50 @@ fn a_refactor_may_follow_a_rename_into_tests_but_not_weaken_them() {
         assert!(!is_kept("a.test.ts", typescript, from, to), "{to}");
     }
 }
+
+#[test]
+fn checking_only_the_changed_statements_agrees_with_checking_the_whole_file() {
+    let statements = [
+        "x = 1\n",
+        "def f(a):\n    return a\n",
+        "@cache\ndef g():\n\n    pass\n",
+        "if x:\n    y = 1\nelse:\n    y = 2\n",
+        "# note\n",
+        "\n",
+        "s = \"\"\"\ndef h():\n\"\"\"\n",
+        "t = (\n1,\n)\n",
+        "a = 1; \\\nb = 2\n",
+        "class C:\r\n\tz = 1\r\n",
+        "try:\n    pass\n# note\nfinally:\n    pass\n",
+        "for i in x:\n    break\n",
+    ];
+    let strays = [
+        "    return 1\n",
+        "else:\n",
+        "@cache\n",
+        "\"\"\"\n",
+        "(\n",
+        "x = \\\n",
+        "\\\n",
+        "def k():\n",
+        "\u{feff}x\n",
+        "x = 1",
+        "",
+    ];
+    let (mut random, mut refused) = (fastrand::Rng::with_seed(3), 0);
+    for _ in 0..3000 {
+        let old: String = (0..6).map(|_| random.choice(statements).unwrap()).collect();
+        let mut lines: Vec<&str> = old.split_inclusive('\n').collect();
+        let start = random.usize(..=lines.len());
+        let end = (start + random.usize(..3)).min(lines.len());
+        let added = [random.choice(strays).unwrap(), random.choice(statements).unwrap()];
+        lines.splice(start..end, added.into_iter().filter(|_| random.bool()));
+        let (file, new) = (source("a.py", &old), lines.concat());
+        let language = file.parsed().unwrap().language;
+        assert_eq!(language.syntax_errors(&old), [], "{old}");
+        let is_refused = crate::check::syntax(&Change::new([FileChange::edit(&file, &new)])).is_err();
+        assert_eq!(is_refused, !language.syntax_errors(&new).is_empty(), "{old}\n---\n{new}");
+        refused += usize::from(is_refused);
+    }
+    assert!((500..2500).contains(&refused), "{refused}");
+}

@@ -4,9 +4,7 @@ use std::path::Path;
 
 use seed_context::SeedComment;
 use seed_edit::{Change, FileChange, Files as _, check, rewrite};
-use seed_protocol::{
-    Audit, ContentHash, Error, Finding, Intent, Output, OutputFormat, Plan, Request, Response, Result, check_data,
-};
+use seed_protocol::{Audit, Error, Finding, Intent, Output, OutputFormat, Plan, Request, Response, Result, check_data};
 use seed_skills::Origin;
 use seed_workspace::{Masked, Snapshot};
 
@@ -103,7 +101,7 @@ impl Job {
             let path = files.locate(&diff.file_path)?;
             let unsent = self.snapshot.read(&path)?.filter(|_| request.context_scope.file(&path).is_none());
             // A backend that read the file for itself saw no masks.
-            if let Some(file) = unsent.filter(|file| diff.old_content_hash == Some(ContentHash::of(&file.text))) {
+            if let Some(file) = unsent.filter(|file| diff.old_content_hash.as_ref() == Some(file.hash())) {
                 files.show_plain(file);
             }
         }

@@ -10,7 +10,7 @@ use seed_protocol::{
     NonEmpty, Output, OutputFormat, Request, Result, Split, TestFile,
 };
 use seed_skills::Origin;
-use seed_workspace::{Masked, git};
+use seed_workspace::{Masked, git, joined};
 use serde_json::{Value, json};
 
 use super::Job;
@@ -110,26 +110,25 @@ impl Job {
         let tests = (self.intent == Intent::TestGeneration)
             .then(|| TestPlan::for_scope(snapshot, scope, served.map(|request| &request.context_scope)))
             .transpose()?;
-        let (graph, uncommitted) = std::thread::scope(|threads| {
-            if choice.config.is_built_in() || served.is_some_and(|request| !request.context_scope.files.is_empty()) {
-                return Default::default();
-            }
-            let uncommitted = threads.spawn(|| git::uncommitted(snapshot.root(), &scope.file));
-            (Graph::of(snapshot, scope), uncommitted.join().ok().flatten())
-        });
-        let sent = |path: &Path| {
-            let Some(file) = files.read(path)? else { return Ok(None) };
-            let language = file
-                .language
-                .map(|language| language.name.to_owned())
-                .or_else(|| Some(path.extension()?.to_str()?.to_owned()));
-            Ok(Some(File::new(FilePath::new(path)?, language, file.text.clone())))
-        };
         let paths: Vec<&Path> =
             [&scope.file.path].into_iter().chain(&self.attached).map(|path| path.as_path()).collect();
         let test_path = tests.as_ref().map(|tests| tests.file.as_path()).filter(|path| !paths.contains(path));
-        let sent_files =
-            paths.iter().copied().chain(test_path).filter_map(|path| sent(path).transpose()).collect::<Result<_>>()?;
+        let sent = || -> Result<Vec<File>> {
+            paths.iter().copied().chain(test_path).filter_map(|path| as_sent(files, path).transpose()).collect()
+        };
+        let needs_context =
+            !choice.config.is_built_in() && served.is_none_or(|request| request.context_scope.files.is_empty());
+        let (sent_files, git_diff, graph) = if needs_context {
+            std::thread::scope(|threads| {
+                let uncommitted = threads.spawn(|| git::uncommitted(snapshot.root(), &scope.file));
+                let graph = threads.spawn(|| Graph::of(snapshot, scope));
+                let sent_files = sent();
+                let git_diff = joined(uncommitted).map(|change| files.hide_change(&change).git_diff());
+                (sent_files, git_diff, joined(graph))
+            })
+        } else {
+            (sent(), None, Graph::default())
+        };
         let file_paths: Vec<_> = paths.into_iter().map(FilePath::new).collect::<Result<_>>()?;
         let mut texts = budget
             .fit(graph.definitions.iter().chain(&graph.callers), &|piece, text| files.hide_part(&piece.file, text))
@@ -138,8 +137,9 @@ impl Job {
             pieces.iter().zip(&mut texts).filter_map(|(piece, text)| definition(piece, text?)).collect()
         };
         let (definitions, callers) = (fitted(&graph.definitions), fitted(&graph.callers));
-        let git_diff = uncommitted
-            .map(|change| files.hide_change(&change).git_diff())
+        // The files that were read since may have shown more to be secret.
+        let git_diff = git_diff
+            .map(|diff| files.hide(&diff))
             .filter(|diff| !diff.is_empty() && budget.take(estimate_tokens(diff) + 20));
         let context = ContextScope {
             file_paths: file_paths.try_into().map_err(Error::invalid)?,
@@ -154,7 +154,7 @@ impl Job {
                 definitions,
                 callers,
             },
-            files: sent_files,
+            files: sent_files?,
             test_import: tests.as_ref().and_then(TestPlan::module),
             test_file: tests
                 .map(|tests| {
@@ -222,6 +222,12 @@ impl Job {
         error.recovery_suggestion.suggested_splits = parts.iter().flatten().filter_map(split).collect();
         error
     }
+}
+
+fn as_sent(files: &Masked, path: &Path) -> Result<Option<File>> {
+    let Some(file) = files.read(path)? else { return Ok(None) };
+    let language = file.language.map(|language| language.name).or_else(|| path.extension()?.to_str());
+    Ok(Some(File::hashed(FilePath::new(path)?, language.map(String::from), file.text.clone(), file.hash().clone())))
 }
 
 fn definition(piece: &Related, text: String) -> Option<Definition> {
