@@ -98,9 +98,8 @@ fn tests(snapshot: &Snapshot, project: &Project) -> String {
     const FILES_TRIED: usize = 40;
     let paths = snapshot.glob(&project.folder, "").unwrap_or_default();
     let files = paths.iter().filter(|path| !is_test_path(&snapshot.name(path))).filter_map(|path| snapshot.get(path));
-    let found = files.take(FILES_TRIED).find_map(|file| {
-        Some(format!("`{}` for {}", test_command_for(snapshot, &file, &project.loaded.settings).ok()?, file.name))
-    });
+    let found =
+        files.take(FILES_TRIED).find_map(|file| test_command_for(snapshot, &file, &project.loaded.settings).ok());
     let advice = match project.loaded.settings.run_commands.unwrap_or_default() {
         RunCommands::Sandboxed if project.loaded.trust != Trust::Trusted => ". Run `seed trust` to let them run",
         RunCommands::Never => ". `run_commands` is never",

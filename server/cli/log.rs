@@ -33,7 +33,7 @@ pub(crate) fn execute(project: &Project, arguments: &Arguments) -> Result<Succes
             let root = Some(project.root.as_path()).filter(|_| !arguments.all);
             let jobs: Vec<_> = trajectory::summaries(root).take(arguments.limit).collect();
             if jobs.is_empty() {
-                terminal::note("No job has run in this project yet.");
+                terminal::note("No job has run in this project yet. Start one with `seed run`, or from an editor.");
             }
             if arguments.json { format!("{:#}\n", json!(jobs)) } else { jobs.iter().map(line).collect() }
         }

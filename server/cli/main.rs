@@ -116,7 +116,7 @@ struct Project {
 impl Project {
     fn open(config_file: Option<PathBuf>, flags: Value) -> Result<Self> {
         if seed_engine::recover_writes() {
-            terminal::warn("An earlier write was interrupted, and its files are back as they were.");
+            terminal::warn("An earlier write was interrupted, and its files are back as they were. Run that again.");
         }
         let folder = std::env::current_dir()
             .map_err(|error| Error::usage(format!("The working folder cannot be read: {error}. Change to another.")))?;
@@ -157,7 +157,9 @@ fn until_stopped<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 fn execute(Cli { config, command }: Cli) -> Result<Success> {
     let project = |flags: Value| Project::open(config.clone(), flags);
     match command {
-        Command::Lsp { .. } => Ok(seed_language_server::serve(config).is_ok_and(|code| code == ExitCode::SUCCESS)),
+        Command::Lsp { .. } => seed_language_server::serve(config)
+            .map(|code| code == ExitCode::SUCCESS)
+            .map_err(|error| Error::unavailable(format!("The server cannot start: {error}. Try again."))),
         Command::Run(arguments) => {
             let outcome = project(arguments.model.settings())
                 .and_then(|project| until_stopped(run::execute(Arc::new(project.with_warnings()), &arguments)));

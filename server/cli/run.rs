@@ -96,6 +96,12 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
         let added = outcome.and_then(|mut finished| {
             if let Outcome::Change(proposal) = &finished.outcome {
                 bar.suspend(|| apply::unless_tests_failed(proposal, &name, &finished.credit(), arguments.force))?;
+                // The joined result can only tell the worst of them.
+                if count > 1 && !proposal.change.is_empty() {
+                    bar.suspend(|| terminal::note(&format!("{name}: {}.", proposal.checks())));
+                } else if count > 1 && finished.summary.is_some() {
+                    bar.suspend(|| terminal::note(&format!("{name}: no change ({}).", finished.credit())));
+                }
             }
             if let Outcome::Report(text) = &mut finished.outcome
                 && count > 1
@@ -112,7 +118,7 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
         });
         match added {
             // Wrong settings would fail every file alike.
-            Err(error) if count == 1 || error.is_usage && target.is_whole_files() => return Err(error),
+            Err(error) if count == 1 || error.is_usage && !target.names_lines() => return Err(error),
             Err(error) => {
                 bar.suspend(|| {
                     terminal::error(&if error.message.starts_with(&name) {

@@ -24,7 +24,7 @@ pub(crate) struct Target {
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// code_refactor, test_generation, doc_generation, security_audit or generate_report
-    #[arg(long)]
+    #[arg(long, value_parser = intent)]
     pub(crate) intent: Option<Intent>,
     /// A skill by its name
     #[arg(long, value_name = "NAME")]
@@ -40,6 +40,13 @@ pub(crate) struct Target {
     pub(crate) output_format: Option<OutputFormat>,
 }
 
+fn intent(name: &str) -> Result<Intent> {
+    name.parse().map_err(|error: Error| match seed_skills::built_in().iter().any(|skill| skill.name == name) {
+        true => Error::usage(format!("`{name}` is a skill, and not an intent. Use --skill {name}.")),
+        false => error,
+    })
+}
+
 fn span(text: &str) -> Result<Span, &'static str> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
     let span = first.trim().parse().ok().zip(last.trim().parse().ok()).and_then(|(first, last)| Span::new(first, last));
@@ -47,40 +54,38 @@ fn span(text: &str) -> Result<Span, &'static str> {
 }
 
 impl Target {
-    pub(crate) fn is_whole_files(&self) -> bool {
-        self.lines.is_none()
+    pub(crate) fn names_lines(&self) -> bool {
+        self.lines.is_some()
     }
 
     /// Each file's name with its job, or with the reason that it has none.
     pub(crate) fn jobs(&self, project: &Project, snapshot: &Arc<Snapshot>) -> Result<Vec<(String, Result<Job>)>> {
-        let skill = project.loaded.skills().find(self.skill.as_deref(), self.intent)?;
-        let mut paths = self.paths(project, snapshot)?;
-        let is_many = paths.len() > 1;
-        if *skill.intent_types.first() == Intent::TestGeneration {
-            paths.retain(|path| !is_test_path(&snapshot.name(path)));
-        }
         let selection = self
             .lines
             .map(Selection::Lines)
             .or(self.function.clone().map(Selection::Function))
             .unwrap_or(Selection::WholeFile);
+        let task = Task {
+            intent: self.intent,
+            skill: self.skill.clone(),
+            workflow: self.workflow.clone(),
+            instruction: self.instruction.clone(),
+            output_format: self.output_format,
+            ..Task::new(PathBuf::new(), selection)
+        };
+        let skill = task.skill_in(&project.loaded)?;
+        let mut paths = self.paths(project, snapshot)?;
+        let is_many = paths.len() > 1;
+        if *skill.intent_types.first() == Intent::TestGeneration {
+            paths.retain(|path| !is_test_path(&snapshot.name(path)));
+        }
         // Among many files, an empty one is only something to pass over.
         paths.retain(|path| !is_many || snapshot.get(path).is_none_or(|file| !file.text.trim().is_empty()));
         if paths.is_empty() {
             return Err(Error::usage("Only test files or empty files match. Name the code to work on."));
         }
         let job = |path: PathBuf| {
-            let task = Task {
-                path,
-                selection: selection.clone(),
-                intent: self.intent,
-                skill: self.skill.clone(),
-                workflow: self.workflow.clone(),
-                instruction: self.instruction.clone(),
-                diagnostics: Vec::new(),
-                output_format: self.output_format,
-            };
-            (snapshot.name(&task.path), Job::new(task, &project.loaded, snapshot.clone()))
+            (snapshot.name(&path), Job::new(Task { path, ..task.clone() }, &project.loaded, snapshot.clone()))
         };
         let mut jobs: Vec<_> = paths.into_iter().map(job).collect();
         let is_misused = |job: &Result<Job>| job.as_ref().is_err_and(|error| error.is_usage);

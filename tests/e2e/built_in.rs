@@ -141,3 +141,10 @@ fn setup_finds_ollama_keeps_the_user_s_file_and_doctor_checks_the_result() {
     );
     project.seed("setup --provider cluade").fails(2, "Did you mean `claude`?");
 }
+
+#[test]
+fn code_that_does_not_parse_is_not_called_clean() {
+    let project = Project::new(&[("a.py", "x = 1\ndef f(:\n    return 1\n"), ("b.py", "x = 1\n")]);
+    assert_has(&project.seed("run --intent code_refactor --files a.py").ok().stderr, "line 2 does not parse");
+    assert_has(&project.seed("run --intent code_refactor --files *.py").ok().stderr, "a.py: no change");
+}

@@ -140,3 +140,43 @@ fn secrets_are_masked_everywhere_and_put_back_exactly() {
         assert!(["hunter22", "older-one", "abcd1234"].iter().all(|secret| !sent.contains(secret)), "{sent}");
     }
 }
+
+#[test]
+fn a_value_that_only_a_related_file_shows_to_be_secret_is_masked_in_the_target_too() {
+    let project = Project::new(&[
+        ("main.py", "from auth import login\n\n\ndef start():\n    return login('w0rd-of-my-own-77')\n"),
+        ("auth.py", "def login(given):\n    password = 'w0rd-of-my-own-77'\n    return given == password\n"),
+    ]);
+    let output = project.seed("context --files main.py --function start").ok();
+    assert_eq!(definitions(&output.json()).len(), 1);
+    assert!(!output.stdout.contains("w0rd"), "{}", output.stdout);
+}
+
+#[test]
+fn a_linked_worktree_keeps_its_repository_s_own_exclusions() {
+    let mut project = Project::new(&[("cart.py", CART)]).committed();
+    project.write(".git/info/exclude", "notes.py\n");
+    project.git(&["worktree", "add", "-q", "../other"]);
+    project.root.set_file_name("other");
+    project.write("notes.py", CART);
+    project.seed("context --files notes.py").fails(1, "is ignored by git");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_project_cannot_supply_git_through_a_relative_path() {
+    use std::os::unix::fs::PermissionsExt as _;
+    let mut project = Project::new(&[("cart.py", CART), ("git", "#!/bin/sh\ntouch ran\n")]).committed();
+    std::fs::set_permissions(project.root.join("git"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    project.variables.push(("PATH", format!(".:{}", std::env::var("PATH").unwrap())));
+    project.write("cart.py", &CART.replace("= 0", "= 1"));
+    assert_has(&project.seed("context --files cart.py").ok().stdout, "+    result = 1");
+    assert!(!project.has("ran"));
+}
+
+#[test]
+fn an_output_file_holds_every_request() {
+    let project = Project::new(&[("a.py", CART), ("b.py", CART)]);
+    project.seed("context --files *.py --output out.json").ok();
+    assert_eq!(project.read("out.json").matches("\"intent_type\"").count(), 2);
+}

@@ -193,3 +193,22 @@ fn a_part_that_lands_alone_is_taken_back() {
         assert!(!project.has("new"), "after {steps} steps");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_and_a_link_to_it_are_two_buffers() {
+    let (project, backend) = (Project::new(&[("cart.py", CART)]), Backend::saying(&[&fenced(SHORT_TOTAL)]));
+    std::os::unix::fs::symlink("cart.py", project.root.join("link.py")).unwrap();
+    let mut editor = Editor::start(&project, &backend.settings("openai", "auto"));
+    editor.open("cart.py");
+    editor.open("link.py");
+    editor.type_text("cart.py", &cursor(0, 0), "# one\n");
+    editor.type_text("link.py", &cursor(0, 0), "# two\n\n\n");
+    editor.pick("cart.py", &cursor(5, 4), "Refactor");
+    editor.expect("Applied");
+    assert_eq!(editor.text("cart.py"), format!("# one\n{SHORT_CART}"));
+    editor.close("cart.py");
+    editor.pick("link.py", &cursor(7, 4), "Refactor");
+    editor.expect("Applied");
+    assert_eq!(editor.text("link.py"), format!("# two\n\n\n{SHORT_CART}"));
+}

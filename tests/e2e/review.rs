@@ -151,3 +151,57 @@ fn a_stash_entry_has_the_unsaved_text_and_leaves_the_tree_alone() {
     assert_eq!(project.git(&["show", "stash@{0}:b.txt"]), "saved");
     assert_eq!(project.git(&["status", "--short"]), " M b.txt\n");
 }
+
+#[test]
+fn a_fallback_from_the_built_in_engine_is_previewed_and_counted_like_any_model() {
+    let backend = Backend::saying(&["It adds."]);
+    let mut settings = backend.settings("openai", "guided");
+    (settings["model_provider"], settings["fallback"]) = (json!("rules"), json!(["test"]));
+    let project = Project::new(&[("cart.py", CART)]).configured(&settings);
+    let mut editor = Editor::start(&project, &json!({}));
+    editor.open("cart.py");
+    editor.pick("cart.py", &cursor(4, 4), "Explain");
+    editor.expect("Nothing is sent yet");
+    assert_has(&std::fs::read_to_string(&editor.shown[0]).unwrap(), "sent to `test/scripted`");
+    (0..20).for_each(|number| project.write(&format!("m{number}.py"), "a = 1\n"));
+    project.seed("run --intent generate_report --files *.py").fails(2, "--yes");
+    project.seed("run --intent code_refactor --files *.py").ok();
+    assert!(backend.requests().is_empty());
+}
+
+#[test]
+fn a_pasted_edit_waits_in_confirm_mode() {
+    let project = Project::new(&[("a.py", "a = 1\n")]);
+    let mut editor = Editor::start(&project, &json!({"mode": "confirm"}));
+    editor.open("a.py");
+    editor.command("seed.apply", json!([{"text": "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-a = 1\n+a = 2\n"}]));
+    editor.expect("waits");
+    editor.command("seed.apply", json!([]));
+    editor.expect("Applied");
+}
+
+#[test]
+fn a_retry_finds_its_function_in_a_file_that_changed_while_it_was_closed() {
+    let (project, backend) = (Project::new(&[("cart.py", CART)]), Backend::replacing("result", "amount"));
+    let mut editor = Editor::start(&project, &backend.settings("seed", "confirm"));
+    editor.open("cart.py");
+    editor.pick("cart.py", &cursor(4, 4), "Refactor");
+    editor.expect("waits");
+    editor.close("cart.py");
+    project.write("cart.py", &format!("def first():\n{}\n{CART}", "    print()\n".repeat(20)));
+    editor.open("cart.py");
+    editor.command("seed.retry", json!([]));
+    editor.expect("Refactor `total` waits");
+}
+
+#[test]
+fn a_typed_path_that_could_be_two_files_is_refused() {
+    let project = Project::new(&[("a/cart.py", CART), ("b/cart.py", CART)]);
+    let mut editor = Editor::start(&project, &json!({}));
+    editor.open("a/cart.py");
+    editor.command("seed.run", json!(["cart.py", 5, 5]));
+    editor.expect("`total`");
+    editor.open("b/cart.py");
+    editor.command("seed.run", json!(["cart.py", 5, 5]));
+    editor.expect("could mean several files");
+}

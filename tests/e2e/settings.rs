@@ -94,3 +94,51 @@ fn broken_settings_stop_only_the_job_and_a_change_needs_no_restart() {
     editor.pick("cart.py", &cursor(4, 4), "Refactor");
     editor.expect("Applied");
 }
+
+#[test]
+fn a_misspelt_route_or_address_sends_nothing_elsewhere() {
+    let (usual, meant) = (Backend::replacing("", ""), Backend::replacing("", ""));
+    let with = |more: serde_json::Value| {
+        let mut settings = usual.settings("seed", "auto");
+        settings["backends"]["home"] = meant.settings("seed", "auto")["backends"]["test"].clone();
+        Project::new(&[("cart.py", CART), ("more.yaml", &more.to_string())]).configured(&settings)
+    };
+    for (more, words) in [
+        (json!({"rutes": {"code_refactor": "home"}}), "Did you mean `routes`?"),
+        (json!({"routes": {"code_refactr": "home"}}), "Did you mean `code_refactor`?"),
+        (json!({"backends": {"test": {"ulr": meant.url}}}), "Did you mean `url`?"),
+    ] {
+        let project = with(more);
+        assert_has(&project.seed(&format!("{RUN} --config more.yaml")).fails(2, words).stderr, "Nothing was sent");
+        project.seed("validate more.yaml").fails(1, words);
+    }
+    assert!(usual.requests().is_empty() && meant.requests().is_empty());
+    with(json!({"rutes": {"security_audit": "home"}})).seed(&format!("{RUN} --config more.yaml")).ok();
+    with(json!({"model_provider": "olama"})).seed("validate more.yaml").fails(1, "Did you mean `ollama`?");
+    with(json!({"model_provider": "home", "actions": ["test"]})).seed("validate more.yaml").ok();
+}
+
+#[test]
+fn a_misspelt_key_still_holds_back_and_never_allows() {
+    let backend = Backend::replacing("result", "amount");
+    let project = Project::new(&[("cart.py", CART), ("seed-config.yaml", "exlude: [cart.py]")]);
+    let project = project.configured(&backend.settings("seed", "auto"));
+    project.seed(RUN).fails(1, "matches the `exclude` setting");
+    assert!(backend.requests().is_empty());
+    for (text, reason) in [("run_comands: always", "`seed trust` lets"), ("run_comands: never", "is never")] {
+        project.write("seed-config.yaml", text);
+        assert_has(&project.seed(RUN).ok().stderr, reason);
+    }
+}
+
+#[test]
+fn a_section_that_the_user_removes_no_longer_applies() {
+    let project = Project::new(&[]);
+    let mut editor = Editor::start(&project, &json!({}));
+    for (section, mode) in [(json!({"mode": "guided"}), "guided"), (json!(null), "checked")] {
+        editor.section = section;
+        editor.notify("workspace/didChangeConfiguration", json!({"settings": null}));
+        let mut modes = (0..1000).map(|_| editor.command("seed.status", json!([{"quiet": true}]))["mode"].clone());
+        assert!(modes.any(|now| now == mode));
+    }
+}

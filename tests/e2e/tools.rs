@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 const EXPLAIN: &str = "run --files cart.py --function total --intent generate_report";
+/// Where the server notes each start, in a project that is not trusted.
+const STARTED: &str = ".local/state/seed/mcp/started";
 
 fn call(name: &str, parameters: Value) -> Value {
     json!({"name": name, "parameters": parameters})
@@ -158,7 +160,7 @@ fn an_mcp_call_waits_for_approval_and_the_server_starts_once_when_first_needed()
     let mut editor = Editor::start(&project, &json!({}));
     editor.open("cart.py");
     editor.titles("cart.py", &cursor(4, 4));
-    assert!(!project.has("started"));
+    assert!(!project.home.join(STARTED).exists());
     for _ in 0..2 {
         editor.pick("cart.py", &cursor(4, 4), "Explain");
         editor.expect(r#"`echo {"id":"a"}` on the MCP server `plain`"#);
@@ -171,7 +173,7 @@ fn an_mcp_call_waits_for_approval_and_the_server_starts_once_when_first_needed()
         results(&backend),
         ["echo {'id': 'a'} yes None", "!The user did not approve this call. Go on without it."]
     );
-    assert_eq!(project.read("started"), "x");
+    assert_eq!(std::fs::read_to_string(project.home.join(STARTED)).unwrap(), "x");
     assert_has(&project.seed(EXPLAIN).ok().stderr, "There is no terminal to approve");
 }
 
@@ -207,7 +209,7 @@ fn an_untrusted_project_starts_no_server() {
     project
         .write("seed-config.yaml", &json!({"mcp_servers": with_server(&backend, 0, &[])["mcp_servers"]}).to_string());
     project.seed(EXPLAIN).ok();
-    assert!(!project.has("started"));
+    assert!(!project.home.join(STARTED).exists());
 }
 
 #[test]
@@ -220,4 +222,15 @@ fn a_server_written_with_the_official_sdk_answers() {
         json!({"sums": {"command": [python, format!("{REPOSITORY}/tests/fixtures/mcp_sdk.py")], "allow": "add"}});
     shop(&settings).seed(EXPLAIN).ok();
     assert_eq!(results(&backend), ["42"]);
+}
+
+#[test]
+fn a_server_is_started_inside_a_project_only_once_that_is_trusted() {
+    let backend = calling(&[]);
+    let project = shop(&with_server(&backend, 0, &[]));
+    project.seed(EXPLAIN).ok();
+    assert!(project.home.join(STARTED).exists() && !project.has("started"));
+    project.seed("trust").ok();
+    project.seed(EXPLAIN).ok();
+    assert!(project.has("started"));
 }

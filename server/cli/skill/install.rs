@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use seed_protocol::{Error, Result, limits};
-use seed_skills::{Origin, Package, Problem};
+use seed_skills::{MANIFEST, Origin, Package, Problem};
 use seed_workspace::git;
 use seed_workspace::scratch::Scratch;
 
@@ -40,6 +40,14 @@ pub(super) fn execute(project: &Project, arguments: &Arguments) -> Result<()> {
         })?;
         Package::at(export.path())
     };
+    let inside = package.folder.read_dir().into_iter().flatten().flatten();
+    let one = inside.filter(|entry| entry.path().join(MANIFEST).exists()).map(|entry| entry.file_name()).min();
+    if let Some(one) = one.filter(|_| !package.folder.join(MANIFEST).exists()) {
+        return Err(Error::refused(format!(
+            "Nothing was installed, since that is a folder of skills. Pick one, as in --path {}.",
+            Path::new(inner).join(one).display()
+        )));
+    }
     let refused = |problems: Vec<Problem>| {
         let named = |problem: &Problem| Problem {
             path: problem.path.strip_prefix(export.path()).unwrap_or(&problem.path).into(),

@@ -24,7 +24,7 @@ pub(super) fn execute(project: &Project, Arguments { name, intent, destination }
     let mut request: Value = serde_json::from_str(&copied("test_cases/valid_input.json")).unwrap_or_default();
     request["skill"] = json!(name);
     let manifest = format!(
-        "name: {}\nversion: 0.1.0\ndescription: {}\nintent_types: [{intent}]\noutput_formats: [{}]\n\
+        "name: {}\nversion: 0.1.0\ndescription: {} # Say here what yours does\nintent_types: [{intent}]\noutput_formats: [{}]\n\
          # title: Its Code Action\n# languages: [python]\n",
         json!(name),
         model.description,

@@ -7,6 +7,9 @@ use seed_skills::{Case, MANIFEST, Origin, Package, Problem, Skill, read_text};
 use crate::host::TerminalHost;
 use crate::{Project, Success, terminal};
 
+/// Characters of an answer that differs.
+const MAX_SHOWN: usize = 400;
+
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// Skills' names or folders. The default is all of the project's and your own
@@ -75,7 +78,11 @@ async fn test(project: &Project, package: &Package, arguments: &Arguments) -> Re
             project.engine.answer(&request_for(case, &skill, project)?, &project.loaded, &project.root, false).await;
         let problem = match answer.and_then(|json| Answer::from_json(&json)) {
             Ok(Answer::Success(response)) if case.agrees_with(&response) => None,
-            Ok(other) => Some(format!("The model gave {}", serde_json::json!(other))),
+            Ok(other) => {
+                let answer = serde_json::json!(other).to_string();
+                let rest = if answer.chars().count() > MAX_SHOWN { "…" } else { "" };
+                Some(format!("The model gave {answer:.MAX_SHOWN$}{rest}"))
+            }
             Err(error) if count == 1 || error.error_code != ErrorCode::ValidationFailed => return Err(error),
             Err(error) => Some(error.message),
         };

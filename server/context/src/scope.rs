@@ -52,8 +52,8 @@ impl Scope {
             Selection::Function(function) => by_name(file, function)?,
             Selection::Lines(span) if span.end() > lines.len() => {
                 return Err(Error::usage(format!(
-                    "{name} has {} lines, so it has no line {}. Choose lines within it.",
-                    lines.len(),
+                    "{name} has {}, so it has no line {}. Choose lines within it.",
+                    seed_edit::words::counted(lines.len(), "line"),
                     span.end()
                 )));
             }

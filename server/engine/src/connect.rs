@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use seed_backends::{Backend, BackendConfig, BackendKind, Connection, Key};
 use seed_protocol::{Error, Result};
+use seed_workspace::process::{find_program, search_path};
 use seed_workspace::{Cache, Document, Snapshot, lock};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -141,7 +142,8 @@ impl Engine {
         let failed = |problem: &str| {
             Error::unavailable(format!("The key command `{program}` {problem}. Run it in a terminal to see why."))
         };
-        let mut process = tokio::process::Command::new(program);
+        let found = find_program(program, &search_path(), &std::env::current_dir().unwrap_or_default());
+        let mut process = tokio::process::Command::new(found.ok_or_else(|| failed("cannot start: it is not on PATH"))?);
         process.args(arguments).stdin(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
         let output =
             tokio::time::timeout(KEY_COMMAND_TIMEOUT, process.output()).await.map_err(|_| failed("did not finish"))?;

@@ -20,7 +20,7 @@ pub trait Host: Send + Sync {
 }
 
 /// A host that shows nothing and approves nothing.
-pub struct Unattended;
+pub(crate) struct Unattended;
 
 impl Host for Unattended {
     fn event(&self, _: &Event<'_>) {}

@@ -4,6 +4,7 @@ mod connect;
 pub mod history;
 mod host;
 mod job;
+mod join;
 mod landing;
 mod outcome;
 mod problems;
@@ -16,7 +17,7 @@ mod tools;
 pub mod trajectory;
 
 pub use connect::{Choice, Engine};
-pub use host::{Consent, Event, Host, Question, Unattended};
+pub use host::{Consent, Event, Host, Question};
 pub use job::{Job, Task};
 pub use landing::{carry, write_to_disk};
 pub use outcome::{Finished, Outcome, Proposal, Verdict};

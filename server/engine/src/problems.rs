@@ -38,7 +38,7 @@ impl FileKind {
     /// A skill's problems may be in the other files of its package.
     pub fn problems(self, path: &Path, text: &str, catalog: &Catalog) -> Vec<Problem> {
         match self {
-            Self::Settings => settings::problems_in(path, text),
+            Self::Settings => settings::problems_in(path, text, catalog),
             Self::Skill => {
                 let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
                 let package = Package { folder: folder.to_owned(), unsaved_manifest: Some(text.to_owned()) };

@@ -1,15 +1,14 @@
 //! The editor's open buffers.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use ropey::Rope;
-use seed_edit::text_edits;
 use seed_grammars::Language;
 use seed_workspace::{Document, UNTITLED, resolve_links, root_as_written};
 use tower_lsp_server::gen_lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
+use crate::jobs::Jobs;
 use crate::{position, uri};
 
 #[derive(Clone)]
@@ -28,6 +27,9 @@ pub(crate) struct Buffer {
 #[derive(Default)]
 pub(crate) struct Buffers {
     pub(crate) by_path: HashMap<PathBuf, Buffer>,
+    /// A file and a link to it can both be open, with different texts. The one used last is in `by_path`, and the
+    /// others wait here.
+    twins: Vec<(PathBuf, Buffer)>,
     paths: HashMap<String, PathBuf>,
     pub(crate) folders: Vec<PathBuf>,
     /// While an edit is on its way, every text that a buffer passes through.
@@ -35,9 +37,6 @@ pub(crate) struct Buffers {
 }
 
 const MAX_TRAIL: usize = 5000;
-
-/// Told of each edit: the bytes that it replaced, and how many took their place.
-type OnEdit<'a> = &'a mut dyn FnMut(&Path, &Range<usize>, usize);
 
 impl Buffers {
     pub(crate) fn path_of(&self, uri: &Uri) -> Option<PathBuf> {
@@ -72,7 +71,7 @@ impl Buffers {
     }
 
     /// A buffer that is already open takes the new text.
-    pub(crate) fn open(&mut self, item: TextDocumentItem, on_edit: OnEdit<'_>) -> PathBuf {
+    pub(crate) fn open(&mut self, item: TextDocumentItem, jobs: &mut Jobs) -> PathBuf {
         let language_id = serde_json::json!(item.language_id).as_str().unwrap_or_default().to_owned();
         let by_id = Language::for_id(&language_id);
         let real = uri::to_path(&item.uri);
@@ -84,13 +83,13 @@ impl Buffers {
         });
         let path = resolve_links(&written_path);
         let language = Language::for_path(&path).or(by_id);
-        let document = match self.by_path.remove(&path).filter(|earlier| earlier.document.language() == language) {
-            Some(Buffer { mut document, .. }) => {
-                replace_all(&mut document, &item.text, &mut |range, added| on_edit(&path, range, added));
-                document
-            }
-            None => Document::new(&item.text, language),
-        };
+        self.bring_forward(&item.uri, jobs);
+        let mut earlier = self.by_path.remove(&path);
+        // What marks a place in the file was last told of this text.
+        let known = earlier.as_ref().map(|buffer| buffer.document.rope().clone()).or_else(|| jobs.reopened(&path));
+        known.iter().for_each(|known| _ = jobs.follow_to(&path, known, &item.text));
+        self.twins.extend(earlier.take_if(|it| it.written_path != written_path).map(|twin| (path.clone(), twin)));
+        let document = Document::new(&item.text, language);
         self.paths.insert(item.uri.to_string(), path.clone());
         self.trail.iter_mut().for_each(|trail| trail.push((path.clone(), document.rope().clone())));
         self.by_path.insert(
@@ -112,8 +111,9 @@ impl Buffers {
         uri: &Uri,
         version: i32,
         changes: Vec<TextDocumentContentChangeEvent>,
-        on_edit: OnEdit<'_>,
+        jobs: &mut Jobs,
     ) -> Option<PathBuf> {
+        self.bring_forward(uri, jobs);
         let path = self.path_of(uri)?;
         let buffer = self.by_path.get_mut(&path)?;
         buffer.version = version;
@@ -121,11 +121,14 @@ impl Buffers {
             match change {
                 TextDocumentContentChangeEvent::TextDocumentContentChangePartial(change) => {
                     let range = position::offsets(buffer.document.rope(), change.range);
-                    on_edit(&path, &range, change.text.len());
+                    jobs.follow(&path, &range, change.text.len());
                     buffer.document.edit(range, &change.text);
                 }
                 TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument(change) => {
-                    replace_all(&mut buffer.document, &change.text, &mut |range, added| on_edit(&path, range, added));
+                    // As small edits, so that the tree can follow.
+                    for edit in jobs.follow_to(&path, buffer.document.rope(), &change.text) {
+                        buffer.document.edit(edit.range, &edit.text);
+                    }
                 }
             }
             if let Some(trail) = self.trail.as_mut().filter(|trail| trail.len() < MAX_TRAIL) {
@@ -135,17 +138,27 @@ impl Buffers {
         Some(path)
     }
 
-    pub(crate) fn close(&mut self, uri: &Uri) -> Option<(PathBuf, Buffer)> {
+    pub(crate) fn close(&mut self, uri: &Uri, jobs: &mut Jobs) -> Option<PathBuf> {
         let path = self.path_of(uri)?;
-        self.paths.remove(&uri.to_string());
-        self.by_path.remove_entry(&path)
+        self.paths.remove(uri.as_ref());
+        if self.by_path.get(&path)?.uri == *uri
+            && let Some(twin) = self.twins.iter().rfind(|(other, _)| *other == path).map(|(_, twin)| twin.uri.clone())
+        {
+            self.bring_forward(&twin, jobs);
+        }
+        match self.twins.iter().position(|(_, twin)| twin.uri == *uri) {
+            Some(index) => drop(self.twins.remove(index)),
+            None => jobs.closed(&path, self.by_path.remove(&path)?.document.rope()),
+        }
+        Some(path)
     }
-}
 
-/// As small edits, so that the tree and whatever marks a place in the text can follow.
-fn replace_all(document: &mut Document, text: &str, on_edit: &mut dyn FnMut(&Range<usize>, usize)) {
-    for edit in text_edits(&document.rope().to_string(), text).into_iter().rev() {
-        on_edit(&edit.range, edit.text.len());
-        document.edit(edit.range, &edit.text);
+    /// Makes a waiting twin the buffer of its file, and gives that file.
+    pub(crate) fn bring_forward(&mut self, uri: &Uri, jobs: &mut Jobs) -> Option<PathBuf> {
+        let (path, twin) = self.twins.iter_mut().find(|(_, twin)| twin.uri == *uri)?;
+        let buffer = self.by_path.get_mut(path)?;
+        jobs.follow_to(path, buffer.document.rope(), &twin.document.rope().to_string());
+        std::mem::swap(buffer, twin);
+        Some(path.clone())
     }
 }

@@ -42,8 +42,11 @@ struct RunArgument {
     diagnostics: Option<Vec<Value>>,
 }
 
-pub(crate) fn execute(session: &Arc<Session>, command: &str, arguments: &[Value]) -> Option<Value> {
+pub(crate) async fn execute(session: &Arc<Session>, command: &str, arguments: &[Value]) -> Option<Value> {
     let first = arguments.first().unwrap_or(&Value::Null);
+    if let Some(uri) = first["uri"].as_str() {
+        session.focus(&uri.into());
+    }
     let given = first.get("id").unwrap_or(first);
     let id = given.as_u64().or_else(|| given.as_str()?.parse().ok());
     let words =
@@ -54,7 +57,11 @@ pub(crate) fn execute(session: &Arc<Session>, command: &str, arguments: &[Value]
             task.and_then(|task| run::start(session, task)).map(|id| Some(json!(id)))
         }
         "seed.retry" => review::retry(session, id, words).map(|id| Some(json!(id))),
-        "seed.status" => Ok(Some(status(session, first["quiet"] == true))),
+        // Finding the sandbox starts a program.
+        "seed.status" => {
+            let (session, argument) = (session.clone(), first.clone());
+            Ok(tokio::task::spawn_blocking(move || status(&session, &argument)).await.ok())
+        }
         "seed.trust" => trust(session, first).map(|()| None),
         "seed.approve" => review::approve(session, id, words).map(|()| None),
         "seed.apply" if first["text"].is_string() => review::apply_text(session, first).map(|id| Some(json!(id))),
@@ -79,9 +86,10 @@ fn task(state: &State, arguments: &[Value]) -> Result<Task> {
     if let [Value::String(path), first, last, rest @ ..] = arguments {
         let line = |value: &Value| usize::try_from(value.as_u64().or_else(|| value.as_str()?.parse().ok())?).ok();
         let span = line(first).zip(line(last)).and_then(|(first, last)| Span::new(first, last)).ok_or_else(usage)?;
-        return Ok(typed_task(state, path, span, rest.first().and_then(Value::as_str)));
+        return typed_task(state, path, span, rest.first().and_then(Value::as_str));
     }
-    let argument = RunArgument::deserialize(arguments.first().ok_or_else(usage)?).map_err(|_| usage())?;
+    let argument = RunArgument::deserialize(arguments.first().ok_or_else(usage)?)
+        .map_err(|cause| usage().reword(|usage| format!("The argument cannot be read: {cause}. {usage}")))?;
     let not_open = || Error::usage(format!("{} is not open in the editor. Open it first.", argument.uri));
     let (_, buffer) = state.buffers.find(&argument.uri).ok_or_else(not_open)?;
     let rope = buffer.document.rope();
@@ -116,22 +124,25 @@ fn task(state: &State, arguments: &[Value]) -> Result<Task> {
 }
 
 /// For Helix, which gives a path from its working folder, and one line where nothing is selected.
-fn typed_task(state: &State, path: &str, span: Span, instruction: Option<&str>) -> Task {
+fn typed_task(state: &State, path: &str, span: Span, instruction: Option<&str>) -> Result<Task> {
     let written =
         path.strip_prefix("~/").zip(std::env::home_dir()).map_or(PathBuf::from(path), |(rest, home)| home.join(rest));
     let exact = state.buffers.default_folder().join(&written);
     let open = || state.buffers.by_path.values();
-    let buffer = open()
-        .find(|buffer| buffer.written_path == exact)
-        .or_else(|| open().find(|buffer| buffer.written_path.ends_with(&written)));
+    let alike: Vec<_> = open().filter(|buffer| buffer.written_path.ends_with(&written)).collect();
+    let buffer = match (open().find(|buffer| buffer.written_path == exact), &alike[..]) {
+        (found @ Some(_), _) | (found, []) => found,
+        (None, [only]) if !exact.exists() => Some(*only),
+        _ => return Err(Error::usage(format!("`{path}` could mean several files. Give its whole path."))),
+    };
     let cursor = buffer.filter(|buffer| span.start() == span.end() && buffer.document.language().is_some());
     let cursor = cursor.and_then(|buffer| buffer.document.rope().try_line_to_byte(span.start() - 1).ok());
     let instruction = instruction.filter(|words| !words.trim().is_empty());
     let selection = cursor.map_or(Selection::Lines(span), |at| Selection::Bytes(at..at));
-    Task {
+    Ok(Task {
         instruction: instruction.map(String::from),
         ..Task::new(buffer.map_or(exact, |buffer| buffer.written_path.clone()), selection)
-    }
+    })
 }
 
 pub(crate) fn message_of(diagnostic: &Value) -> &str {
@@ -162,11 +173,12 @@ fn trust(session: &Session, argument: &Value) -> Result<()> {
     Ok(())
 }
 
-/// An extension asks quietly, for its own display.
-fn status(session: &Session, is_quiet: bool) -> Value {
+/// The argument is `{uri?, quiet?}`. An extension asks quietly, for its own display.
+fn status(session: &Session, argument: &Value) -> Value {
+    let is_quiet = argument["quiet"] == true;
     let (root, running) = {
         let state = session.state();
-        (state.buffers.root_for(None), state.jobs.running())
+        (state.buffers.root_for(argument["uri"].as_str()), state.jobs.running())
     };
     let presets: Vec<_> = seed_engine::settings::PRESETS
         .iter()

@@ -7,10 +7,12 @@ mod editor;
 mod jobs;
 mod menu;
 mod outbox;
+mod parsing;
 mod position;
 mod problems;
 mod server;
 mod session;
+mod settings;
 mod transport;
 mod uri;
 

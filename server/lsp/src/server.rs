@@ -15,20 +15,17 @@ use tower_lsp_server::gen_lsp_types::{
 use tower_lsp_server::{LanguageServer, jsonrpc};
 
 use crate::editor::Editor;
-use crate::session::{SMALL_FILE, Session, State};
+use crate::session::Session;
 use crate::{commands, menu, uri};
 
 pub(crate) struct SeedServer(pub(crate) Arc<Session>);
-
-/// The longest that a menu waits for a small file's parse, so that it can name the function.
-const MENU_PATIENCE: Duration = Duration::from_millis(250);
 
 impl SeedServer {
     pub(crate) async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
         if let ProgressToken::String(token) = params.token
             && let Some(id) = token.strip_prefix("seed/").and_then(|rest| rest.split('/').next())
         {
-            commands::execute(&self.0, "seed.cancel", &[id.into()]);
+            commands::execute(&self.0, "seed.cancel", &[id.into()]).await;
         }
     }
 }
@@ -37,7 +34,7 @@ impl LanguageServer for SeedServer {
     async fn initialize(&self, params: InitializeParams) -> jsonrpc::Result<InitializeResult> {
         let mut state = self.0.state();
         state.editor = Editor::of(&params);
-        state.sources.editor[0] = params.initialization_options.unwrap_or_default();
+        state.settings.sources.editor[0] = params.initialization_options.unwrap_or_default();
         #[expect(deprecated, reason = "a client with no workspace folders sends only this")]
         let root = params.root_uri;
         state.buffers.folders = match params.workspace_folders_initialize_params.workspace_folders {
@@ -47,7 +44,7 @@ impl LanguageServer for SeedServer {
             _ => root.iter().filter_map(uri::to_path).collect(),
         };
         if params.capabilities.experimental.is_some_and(|own| own["seedWorkspaceTrust"] == true) {
-            state.sources.trusted_folders =
+            state.settings.sources.trusted_folders =
                 state.buffers.folders.iter().map(|it| seed_workspace::resolve_links(it)).collect();
         }
         #[cfg(unix)]
@@ -66,11 +63,13 @@ impl LanguageServer for SeedServer {
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        self.0.pull_settings();
+        self.0.settings_changed(Value::Null);
         let session = self.0.clone();
         tokio::task::spawn_blocking(move || {
             if seed_engine::recover_writes() {
-                session.outbox.warn("A write to disk was interrupted earlier, and its files are back as they were.");
+                session.outbox.warn(
+                    "A write to disk was interrupted earlier, and its files are back as they were. Run that again.",
+                );
             }
         });
     }
@@ -83,21 +82,15 @@ impl LanguageServer for SeedServer {
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         let state = &mut *self.0.state();
-        let State { buffers, jobs, .. } = state;
-        let path = buffers.open(params.text_document, &mut |path, replaced, added| jobs.follow(path, replaced, added));
+        let path = state.buffers.open(params.text_document, &mut state.jobs);
         self.0.prepare_menu(state, &path);
         self.0.buffer_changed(state, &path);
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
-        let state = &mut *self.0.state();
-        let (State { buffers, jobs, .. }, document) = (&mut *state, params.text_document);
+        let (state, document) = (&mut *self.0.state(), params.text_document);
         let uri = &document.text_document_identifier.uri;
-        if let Some(path) =
-            buffers.change(uri, document.version, params.content_changes, &mut |path, replaced, added| {
-                jobs.follow(path, replaced, added)
-            })
-        {
+        if let Some(path) = state.buffers.change(uri, document.version, params.content_changes, &mut state.jobs) {
             self.0.buffer_changed(state, &path);
         }
     }
@@ -106,22 +99,13 @@ impl LanguageServer for SeedServer {
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
         let state = &mut *self.0.state();
-        if let Some((path, buffer)) = state.buffers.close(&params.text_document.uri) {
-            if Session::has_published(state, &path) {
-                self.0.outbox.publish(buffer.uri, Vec::new());
-            }
+        if let Some(path) = state.buffers.close(&params.text_document.uri, &mut state.jobs) {
             self.0.buffer_changed(state, &path);
         }
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
-        if params.settings.get("seed").is_some() {
-            self.0.state().sources.editor[1] = params.settings;
-        } else if self.0.state().editor.has_configuration {
-            self.0.pull_settings();
-        } else if params.settings.is_object() {
-            self.0.state().sources.editor[1] = params.settings;
-        }
+        self.0.settings_changed(params.settings);
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
@@ -133,24 +117,20 @@ impl LanguageServer for SeedServer {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> jsonrpc::Result<Option<Vec<CodeActionResponse>>> {
-        let is_ready = || {
-            let state = self.0.state();
-            let document = state.buffers.find(&params.text_document.uri).map(|(_, buffer)| &buffer.document);
-            document.is_none_or(|document| {
-                document.is_parsed() || document.language().is_none() || document.rope().len_bytes() > SMALL_FILE
-            })
-        };
-        if !is_ready() {
-            self.0.wait_until(MENU_PATIENCE, is_ready).await;
-        }
+        self.0.focus(&params.text_document.uri);
+        self.0.wait_for_quick_parse(&params.text_document.uri).await;
         Ok(Some(menu::actions(&self.0, &params)))
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> jsonrpc::Result<Option<Value>> {
-        if !commands::ALL.contains(&params.command.as_str()) {
-            return Err(jsonrpc::Error::invalid_params(format!("Seed has no command `{}`.", params.command)));
+        let (command, arguments) = (params.command, params.arguments.unwrap_or_default());
+        if !commands::ALL.contains(&command.as_str()) {
+            let known = commands::ALL.join(", ");
+            return Err(jsonrpc::Error::invalid_params(format!(
+                "Seed has no command `{command}`. Use one of {known}."
+            )));
         }
-        Ok(commands::execute(&self.0, &params.command, &params.arguments.unwrap_or_default()))
+        Ok(commands::execute(&self.0, &command, &arguments).await)
     }
 }
 

@@ -49,6 +49,10 @@ struct Lines {
 }
 
 impl Workflow {
+    pub fn step_ids(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().map(|step| step.id.as_str())
+    }
+
     pub fn parse(path: &Path, text: &str) -> Result<Self, Vec<Problem>> {
         let raw: Value = parse_yaml(path, text).map_err(|problem| vec![problem])?;
         let steps = raw["steps"].as_array().into_iter().flatten().take(MAX_STEPS);

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::snapshot::read_text;
 
 const JOURNAL_VERSION: u32 = 1;
+const UNFINISHED: &str = "unfinished.json";
 
 #[derive(Serialize, Deserialize)]
 struct Journal {
@@ -42,31 +43,39 @@ pub fn write(change: &Change, journals: &Path) -> Result<()> {
     // One writer at a time, and the lock goes when its process does.
     let lock = File::create(journals.join("lock")).map_err(failed)?;
     lock.lock().map_err(failed)?;
-    roll_back_unfinished(journals);
+    let path = journals.join(UNFINISHED);
+    let stuck = |cause: &str| {
+        Error::refused(format!(
+            "{cause} {} holds the old texts. Make its files writable and try again, or delete it to keep them as they are.",
+            path.display()
+        ))
+    };
+    if path.exists() && !roll_back_unfinished(journals) {
+        return Err(stuck("An earlier write is half done and cannot be taken back, so no file was changed."));
+    }
     let journal = Journal::of(change)?;
-    let path = journals.join("unfinished.json");
     replace(&path, &serde_json::to_string(&journal).map_err(|error| failed(error.into()))?, Some(0o600))
         .map_err(failed)?;
     for entry in &journal.entries {
         if let Err(error) = entry.put(entry.new.as_deref()) {
-            roll_back_unfinished(journals);
-            let path = entry.path.display();
-            return Err(Error::refused(format!(
-                "{path} cannot be written: {error}. No file was changed; mend that and try again."
-            )));
+            let cause = format!("{} cannot be written: {error}.", entry.path.display());
+            return Err(match roll_back_unfinished(journals) {
+                true => Error::refused(format!("{cause} No file was changed; mend that and try again.")),
+                false => stuck(&format!("{cause} The files before it cannot be put back.")),
+            });
         }
     }
-    fs::remove_file(path).map_err(failed)
+    fs::remove_file(&path).map_err(failed)
 }
 
 /// Takes back a write that was killed part-way, and says whether there was one.
 pub fn recover(journals: &Path) -> bool {
-    journals.join("unfinished.json").exists()
+    journals.join(UNFINISHED).exists()
         && File::create(journals.join("lock")).is_ok_and(|lock| lock.lock().is_ok() && roll_back_unfinished(journals))
 }
 
 fn roll_back_unfinished(journals: &Path) -> bool {
-    let path = journals.join("unfinished.json");
+    let path = journals.join(UNFINISHED);
     let journal = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Journal>(&bytes).ok());
     let Some(journal) = journal.filter(|journal| journal.version == JOURNAL_VERSION) else { return false };
     let failures = journal.entries.iter().rev().filter(|entry| entry.roll_back().is_err()).count();
@@ -202,7 +211,7 @@ mod tests {
                 FileChange::Edit { old: source("moved", "moved"), new: source("a/there", "moved") },
             ]))
             .unwrap();
-            fs::write(journals.path().join("unfinished.json"), serde_json::to_string(&journal).unwrap()).unwrap();
+            fs::write(journals.path().join(UNFINISHED), serde_json::to_string(&journal).unwrap()).unwrap();
             journal.entries[..steps].iter().for_each(|entry| entry.put(entry.new.as_deref()).unwrap());
             if let Some(torn) = journal.entries.get(steps) {
                 let _ = fs::write(if torn.in_place { torn.path.clone() } else { temporary(&torn.path) }, "ne");
@@ -211,5 +220,22 @@ mod tests {
             assert_eq!(listing(project.path()), before, "after {steps} steps");
             assert!(!recover(journals.path()));
         }
+    }
+
+    #[test]
+    fn a_journal_that_cannot_be_taken_back_is_kept_and_stops_the_next_write() {
+        let (project, journals) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        // The deleted file cannot come back while a file stands where its folder was.
+        fs::write(project.path().join("folder"), "").unwrap();
+        let path = project.path().join("folder/deleted");
+        let entry = Entry { path, old: Some("old".into()), new: None, mode: None, in_place: false };
+        let journal = Journal { version: JOURNAL_VERSION, entries: vec![entry], folders: Vec::new() };
+        fs::write(journals.path().join(UNFINISHED), serde_json::to_string(&journal).unwrap()).unwrap();
+        let change =
+            Change::new([FileChange::Create(Source::new(project.path().join("new"), "new".into(), "").into())]);
+        assert!(write(&change, journals.path()).unwrap_err().message.contains("half done"));
+        fs::remove_file(project.path().join("folder")).unwrap();
+        write(&change, journals.path()).unwrap();
+        assert_eq!(fs::read_to_string(project.path().join("folder/deleted")).unwrap(), "old");
     }
 }

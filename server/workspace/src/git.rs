@@ -4,14 +4,15 @@
 //! `git add`, would run the repository's filters, so those comparisons are made here.
 
 use std::io::Write as _;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use seed_edit::{Change, FileChange, Files, Source, with_endings_of};
 use seed_protocol::{Error, Result};
 
 use crate::Snapshot;
+use crate::process::{find_program, search_path};
 use crate::scratch::{self, Scratch};
 
 struct Git<'a> {
@@ -26,7 +27,9 @@ impl Git<'_> {
 
     fn bytes(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
         let failed = |problem: &str| Error::unavailable(format!("git {} failed: {}", arguments[0], problem.trim()));
-        let mut command = Command::new("git");
+        static PROGRAM: OnceLock<Option<PathBuf>> = OnceLock::new();
+        let program = PROGRAM.get_or_init(|| find_program("git", &search_path(), self.root));
+        let mut command = Command::new(program.as_ref().ok_or_else(|| failed("it is not on PATH"))?);
         for setting in
             ["core.fsmonitor=false", "core.hooksPath=/dev/null", "protocol.allow=never", "commit.gpgSign=false"]
         {

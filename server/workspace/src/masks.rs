@@ -67,6 +67,10 @@ pub fn redact(text: &str, known: &[String]) -> String {
     known.iter().fold(text, |text, secret| if text.contains(secret) { text.replace(secret, HIDDEN) } else { text })
 }
 
+fn is_distinctive(secret: &str) -> bool {
+    secret.len() >= DISTINCTIVE && secret.contains(|c: char| c.is_ascii_digit())
+}
+
 /// A snapshot as a backend is shown it.
 pub struct Masked {
     snapshot: Arc<Snapshot>,
@@ -114,13 +118,21 @@ impl Masked {
                 secrets.iter().find(|(known, _)| known == secret).map(|(_, mask)| TextEdit::replace(range, mask)),
             );
         }
-        let is_distinctive =
-            |secret: &str| secret.len() >= DISTINCTIVE && secret.contains(|c: char| c.is_ascii_digit());
         let elsewhere = secrets.iter().filter(|(secret, _)| is_distinctive(secret));
         elsewhere.fold(
             apply_edits(text, edits),
             |text, (secret, mask)| if text.contains(secret) { text.replace(secret, mask) } else { text },
         )
+    }
+
+    /// Masks anew each file that holds what a later one showed to be a secret, and says whether there was any. Call it
+    /// before a file is sent, since its hash changes.
+    pub fn catch_up(&self) -> bool {
+        let known: Vec<_> = self.secrets().into_iter().filter(|secret| is_distinctive(secret)).collect();
+        let files = &mut *lock(&self.files);
+        let count = files.len();
+        files.retain(|_, file| !known.iter().any(|secret| file.text.contains(secret)));
+        files.len() < count
     }
 
     /// Masks every string in a value.

@@ -42,8 +42,9 @@ impl Privacy {
             return Some("is outside the project, or behind a link that leads out of it. Run Seed in its own project");
         };
         self.objection_by_name(relative, false).or_else(|| {
-            self.is_ignored(path)
-                .then_some("is ignored by git, so it stays on this machine. Take it out of .gitignore to use it")
+            self.is_ignored(path).then_some(
+                "is ignored by git, so it stays on this machine. `git check-ignore -v` shows the rule to take out",
+            )
         })
     }
 
@@ -71,7 +72,7 @@ impl Privacy {
         }
         let unshared = self.unshared.get_or_init(|| {
             let mut local = GitignoreBuilder::new(&self.root);
-            local.add(self.root.join(".git/info/exclude"));
+            local.add(shared_git_folder(&self.root).join("info/exclude"));
             [local.build().unwrap_or_else(|_| Gitignore::empty()), GitignoreBuilder::new(&self.root).build_global().0]
         });
         path.ancestors().take_while(|entry| *entry != self.root).any(|entry| {
@@ -83,6 +84,16 @@ impl Privacy {
                 .is_some_and(Match::is_ignore)
         })
     }
+}
+
+/// In a linked worktree or a submodule, `.git` is a file that names the real folder.
+fn shared_git_folder(root: &Path) -> PathBuf {
+    let named_in = |file: PathBuf, prefix: &str| {
+        let text = std::fs::read_to_string(Some(&file).filter(|file| file.is_file())?).ok()?;
+        Some(file.parent()?.join(text.strip_prefix(prefix)?.trim()))
+    };
+    let own = named_in(root.join(".git"), "gitdir:").unwrap_or_else(|| root.join(".git"));
+    named_in(own.join("commondir"), "").unwrap_or(own)
 }
 
 fn holds_keys(name: &str) -> bool {

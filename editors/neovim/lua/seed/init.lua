@@ -57,15 +57,18 @@ end
 ---@param options vim.api.keyset.create_user_command.command_args
 function M.command(options)
   local word, rest = options.args:match('^(%S+)%s*(.*)')
-  if word == 'trust' and rest == '' then
-    return M.execute(COMMANDS.trust, { { uri = vim.uri_from_bufnr(0) } })
+  if (word == 'trust' or word == 'status') and rest == '' then
+    return M.execute(COMMANDS[word], { { uri = vim.uri_from_bufnr(0) } })
   end
-  local is_answer = word == 'approve' and (rest == 'always' or rest == 'no')
+  local is_answer = word == 'approve' and vim.list_contains({ 'once', 'always', 'no' }, rest)
   if COMMANDS[word] and (rest == '' or word == 'retry' or is_answer) then
     return M.execute(COMMANDS[word], rest == '' and {} or { rest })
   end
   local name, words = rest:match('^(%S+)%s*(.*)')
-  local is_named = (word == 'skill' or word == 'workflow') and name ~= nil
+  local is_named = word == 'skill' or word == 'workflow'
+  if is_named and not name then
+    return vim.notify(('Seed: Name the %s, as in `:Seed %s NAME`.'):format(word, word), vim.log.levels.ERROR)
+  end
   local is_skill = vim.list_contains(SKILLS, word) and (rest == '' or word ~= 'fix')
   local first, last = options.line1 - 1, options.line2 - 1
   local start = { line = first, character = 0 }

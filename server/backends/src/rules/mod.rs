@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
-use seed_context::Names;
+use seed_context::{Names, Scope};
 use seed_edit::{Change, Ending, FileChange, Files as _, Reply, rewrite};
 use seed_grammars::Language;
 use seed_protocol::{Audit, Commands, Data, DataSchema, Error, Intent, Output, OutputFormat, Response, Result};
@@ -31,6 +31,11 @@ pub fn can_do(skill: &str, language: Option<&Language>) -> bool {
     SKILLS.contains(&skill) && language.is_some_and(Language::has_rules)
 }
 
+/// As `can_do`, for a request that may have an instruction. Extract Function reads one as the new function's name.
+pub fn can_take(skill: &str, language: Option<&Language>, has_instruction: bool) -> bool {
+    can_do(skill, language) && (!has_instruction || skill == "extract")
+}
+
 impl Backend for Rules {
     fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Turn>> {
         async move { answer(&Work::of(call.request, call.files)?).map(Turn::Answer) }.boxed()
@@ -40,19 +45,15 @@ impl Backend for Rules {
 fn answer(work: &Work<'_>) -> Result<Response> {
     let Work { request, files, scope, .. } = work;
     let skill = work.built_in_skill();
-    let needs_model = |what: &str| Error::unavailable(format!("{what} needs a model. Run `seed setup` to choose one."));
-    if let Some(name) = request.skill.as_ref().filter(|name| **name != skill.name) {
-        return Err(needs_model(&format!("The skill `{name}`")));
-    }
-    if request.instruction.is_some() && skill.name != "extract" {
-        return Err(needs_model("An instruction"));
-    }
-    if !can_do(&skill.name, scope.file.language) {
-        return Err(needs_model(&if SKILLS.contains(&skill.name.as_str()) {
-            scope.file.name.clone()
-        } else {
-            skill.action()
-        }));
+    let (name, has_instruction) = (request.skill.as_ref().unwrap_or(&skill.name), request.instruction.is_some());
+    if *name != skill.name || !can_take(name, scope.file.language, has_instruction) {
+        let what = match SKILLS.contains(&name.as_str()) {
+            _ if *name != skill.name => format!("The skill `{name}`"),
+            _ if has_instruction && name != "extract" => "An instruction".into(),
+            true => format!("The built-in engine knows Python, TypeScript and JavaScript, so {}", scope.file.name),
+            false => skill.action(),
+        };
+        return Err(Error::unavailable(format!("{what} needs a model. Run `seed setup` to choose one.")));
     }
     if request.intent_type == Intent::SecurityAudit {
         let audit = Audit::new(findings(files.snapshot(), scope)?);
@@ -63,6 +64,7 @@ fn answer(work: &Work<'_>) -> Result<Response> {
         .into());
     }
     let (change, summary) = change(work, &skill.name)?;
+    let summary = summary.or_else(|| change.is_empty().then(|| unread_part(scope))?);
     let output = match (request.format(), &work.tests) {
         (OutputFormat::MarkdownReport, _) if change.is_empty() => {
             Output::report("The built-in engine has nothing to change here.\n".into())
@@ -78,6 +80,14 @@ fn answer(work: &Work<'_>) -> Result<Response> {
         _ => Output::CodeDiff(change.to_plan()?),
     };
     Ok(Response { output, summary })
+}
+
+/// Finding nothing in code that does not parse must not pass for a clean result.
+fn unread_part(scope: &Scope) -> Option<String> {
+    let errors = scope.file.language?.syntax_errors(&scope.file.text);
+    let error = errors.iter().find(|error| (scope.range.start..=scope.range.end).contains(&error.offset))?;
+    let line = scope.file.lines().span_of(&(error.offset..error.offset)).start();
+    Some(format!("line {line} does not parse, so mend that first"))
 }
 
 fn change(Work { request, files, scope, tests }: &Work<'_>, skill: &str) -> Result<(Change, Option<String>)> {

@@ -119,14 +119,20 @@ pub(super) fn candidates(file: &Parsed<'_>, function: Node<'_>, parameter: &Para
     } else if is(&["bool", "boolean"]) || matches!(found[..], [Input::Flag(_)]) {
         found.extend([Input::Flag(false), Input::Flag(true)]);
     }
-    for mention in find(file, function, true, |node| node.is_reference() && file.text_of(node) == parameter.name) {
+    let mentions = find(file, function, true, |node| node.is_reference() && file.text_of(node) == parameter.name);
+    // `if not items` says nothing of the type, where `items` is also looped over or looked into.
+    let is_container = mentions.iter().filter_map(Node::parent).any(|around| {
+        ["for_", "subscript", "attribute", "member_", "argument"].iter().any(|kind| around.kind().starts_with(kind))
+    });
+    let is_flag_like = kind.is_empty() && !is_container;
+    for mention in mentions {
         let Some(around) = mention.parent() else { continue };
         let is_compared = matches!(around.kind(), "comparison_operator" | "binary_expression");
         match children(around).into_iter().find_map(|side| literal(file, side)).filter(|_| is_compared) {
             Some(Input::Number(number)) => found.extend([number + 1.0, number, number - 1.0].map(Input::Number)),
             Some(Input::Text(text)) => found.extend([Input::Text(text), Input::Text("other".into())]),
             Some(other) => found.push(other),
-            None if kind.is_empty()
+            None if is_flag_like
                 && (field(around, "condition") == Some(mention)
                     || matches!(around.kind(), "not_operator" | "unary_expression" | "parenthesized_expression")) =>
             {

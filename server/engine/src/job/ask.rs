@@ -23,6 +23,10 @@ fn size(value: &impl serde::Serialize) -> usize {
 }
 
 impl Job {
+    fn may_run_project_code(&self) -> bool {
+        self.is_trusted || self.settings.run_commands == Some(RunCommands::Always)
+    }
+
     /// An agent has a shell, and a project's files can steer it.
     pub(super) fn admit(&self, choice: &Choice) -> Result<()> {
         let name = &choice.name;
@@ -32,7 +36,7 @@ impl Job {
             Err(Error::refused(format!(
                 "`{name}` is an agent with a shell, which `seed serve` never runs. Serve a model."
             )))
-        } else if self.is_trusted || self.settings.run_commands == Some(RunCommands::Always) {
+        } else if self.may_run_project_code() {
             Ok(())
         } else {
             Err(Error::refused(format!(
@@ -57,7 +61,7 @@ impl Job {
         let mut toolbox = self.offers_tools(choice).then(|| Toolbox::built_in(host, snapshot))?;
         // A cloned project's prompt must not be what starts a server, or calls a tool that is allowed unasked.
         if self.served.is_none() && (self.is_trusted || self.skill.origin != Origin::Project) {
-            toolbox.add_servers(engine, &self.settings).await;
+            toolbox.add_servers(engine, &self.settings, self.may_run_project_code()).await;
         }
         Some(toolbox)
     }

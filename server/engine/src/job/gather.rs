@@ -129,7 +129,12 @@ impl Job {
         } else {
             (sent(), None, Graph::default())
         };
-        let file_paths: Vec<_> = paths.into_iter().map(FilePath::new).collect::<Result<_>>()?;
+        let file_paths: Vec<_> = paths.iter().copied().map(FilePath::new).collect::<Result<_>>()?;
+        // Any of their files may show that a value in another is a secret.
+        graph.definitions.iter().chain(&graph.callers).for_each(|piece| _ = files.read(&piece.file.path));
+        let sent_files = if files.catch_up() { sent() } else { sent_files };
+        let (mut project, mut input) = (project.flatten(), input);
+        project.iter_mut().chain(&mut input).for_each(|value| files.hide_json(value));
         let mut texts = budget
             .fit(graph.definitions.iter().chain(&graph.callers), &|piece, text| files.hide_part(&piece.file, text))
             .into_iter();
@@ -137,7 +142,6 @@ impl Job {
             pieces.iter().zip(&mut texts).filter_map(|(piece, text)| definition(piece, text?)).collect()
         };
         let (definitions, callers) = (fitted(&graph.definitions), fitted(&graph.callers));
-        // The files that were read since may have shown more to be secret.
         let git_diff = git_diff
             .map(|diff| files.hide(&diff))
             .filter(|diff| !diff.is_empty() && budget.take(estimate_tokens(diff) + 20));
@@ -172,7 +176,7 @@ impl Job {
             skill_prompt: self.own_prompt().map(|prompt| files.hide(prompt)),
             depends_on: self.input.as_ref().map(|input| input.0.clone()),
             input,
-            project: project.flatten(),
+            project,
             tools,
             output_schema: (self.format() == OutputFormat::JsonSchema).then(|| self.skill.schema.clone()),
             language: self.settings.language.clone(),
@@ -189,7 +193,7 @@ impl Job {
     /// How many requests the job starts with.
     pub fn request_count(&self) -> usize {
         let count = |job: &Self| {
-            let choice = &job.route[0];
+            let choice = &job.effective_route()[0];
             let fits = estimate_tokens(job.scope.text()) <= job.room(choice);
             if fits { 1 } else { job.overflow(choice).recovery_suggestion.suggested_splits.len() }
         };

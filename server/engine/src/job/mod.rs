@@ -39,6 +39,9 @@ use crate::tools::Toolbox;
 use crate::trajectory::Recorder;
 use crate::{Choice, Engine, Event, Finished, Host, Outcome};
 
+/// How often a part that is still too large is split again.
+const MAX_SPLITS: u8 = 3;
+
 #[derive(Clone)]
 pub struct Job {
     pub task: Task,
@@ -127,7 +130,17 @@ impl Job {
                 let backend = &*connection.backend()?;
                 let toolbox = self.toolbox(choice, engine, host).await;
                 let (toolbox, rounds) = (toolbox.as_ref(), &AtomicUsize::new(0));
-                self.run_with(Attempt { engine, choice, backend, host, tester, toolbox, rounds, splits_left: 3 }).await
+                self.run_with(Attempt {
+                    engine,
+                    choice,
+                    backend,
+                    host,
+                    tester,
+                    toolbox,
+                    rounds,
+                    splits_left: MAX_SPLITS,
+                })
+                .await
             };
             match attempt.await {
                 Ok(finished) if first_failure.is_some() => {
@@ -192,7 +205,9 @@ impl Job {
                         Step::Split(self.parts(&error).ok_or(error)?)
                     }
                     Step::Recover(_, error) if error.is_malformed() => {
-                        return Err(error.reword(|reason| format!("{reason} Run it again, or try another model.")));
+                        return Err(error.reword(|reason| {
+                            format!("{reason} Run it again, or try another model. `seed log` has the reply.")
+                        }));
                     }
                     Step::Recover(_, error) => return Err(error),
                     Step::Split(parts) => Step::Test(None, self.run_parts(parts, attempt).await?),

@@ -59,7 +59,13 @@ fn check_pasted(text: &str, snapshot: &Snapshot) -> Result<Proposal> {
         None => Reply::parse(text, Ending::Unknown).and_then(|reply| reply.to_change(snapshot, None)),
     };
     let advised = |error: Error| {
-        if error.is_malformed() { error.reword(|reason| format!("{reason} Ask for the edit again.")) } else { error }
+        let advice = match &error.message {
+            _ if !error.is_malformed() => return error,
+            cause if cause.contains("is already applied") => "If only that part is, take it out and apply the rest.",
+            cause if cause.contains("holds no edit") => "Give a diff, SEARCH/REPLACE blocks or a Seed response.",
+            _ => "Ask for the edit again.",
+        };
+        error.reword(|cause| format!("{cause} {advice}"))
     };
     let mut proposal = change.and_then(sound).map_err(advised)?;
     proposal.warnings.extend(breakage(&proposal.change, snapshot, true));

@@ -8,7 +8,7 @@ impl Job {
     /// The requests that the job would start with. Nothing is sent. The built-in engine needs none of the context, so
     /// for it these are what a Seed backend would be sent.
     pub fn requests(&self) -> Result<Vec<Request>> {
-        let mut choice = self.route[0].clone();
+        let mut choice = self.effective_route()[0].clone();
         if choice.config.is_built_in() {
             choice.config.max_context_tokens = std::num::NonZeroUsize::new(choice.max_context_tokens());
             choice.config.kind = Some(seed_backends::BackendKind::Seed);
@@ -27,7 +27,7 @@ impl Job {
 
     /// What would be sent and to whom, as Markdown.
     pub fn preview(&self) -> Result<String> {
-        let choice = &self.route[0];
+        let choice = &self.effective_route()[0];
         let address =
             choice.config.url.as_deref().map(|url| {
                 format!(" at {}", url.rsplit('@').next().unwrap_or(url).split('?').next().unwrap_or_default())
@@ -43,13 +43,13 @@ impl Job {
         } else if self.offers_tools(choice) {
             text += "It may also call tools, and so read any file that may leave this machine.\n";
         }
-        for fallback in &self.route[1..] {
+        for fallback in &self.effective_route()[1..] {
             text += &format!("If that is unavailable, it goes to `{}`.\n", fallback.label());
         }
         for later in self.steps().skip(1) {
             text += &format!(
                 "A later step sends the same code, as the steps before it leave it, to `{}`.\n",
-                later.route[0].label()
+                later.effective_route()[0].label()
             );
         }
         for request in self.requests()? {

@@ -119,7 +119,7 @@ impl Engine {
             let mut job = Job::of_skill(skill, task, None, loaded, snapshot.clone())?;
             job.served = Some(served.clone());
             job.attached.extend(attached.iter().cloned());
-            let finished = job.run(self, &crate::Unattended).await?;
+            let finished = job.run(self, &crate::host::Unattended).await?;
             match &mut joined {
                 Some(so_far) => so_far.join(finished, &snapshot)?,
                 None => joined = Some(finished),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use seed_backends::rules;
 use seed_context::{Scope, Selection};
 use seed_edit::Files as _;
 use seed_protocol::{Diagnostic, Error, Intent, OutputFormat, Result};
@@ -10,6 +11,7 @@ use seed_skills::Skill;
 use seed_workspace::Snapshot;
 
 use super::Job;
+use crate::Choice;
 use crate::settings::trust::Trust;
 use crate::settings::{BUILT_IN_ENGINE, Loaded};
 
@@ -41,7 +43,7 @@ impl Task {
         }
     }
 
-    pub(super) fn skill_in(&self, loaded: &Loaded) -> Result<Arc<Skill>> {
+    pub fn skill_in(&self, loaded: &Loaded) -> Result<Arc<Skill>> {
         // An instruction asks for one change, and not for a general clean-up.
         let is_edit = self.instruction.is_some() && self.intent.is_none_or(|intent| intent == Intent::CodeRefactor);
         loaded.skills().find(self.skill.as_deref().or(is_edit.then_some("edit")), self.intent).cloned()
@@ -88,7 +90,7 @@ impl Job {
         }
         let route = match loaded.skills().is_disabled(&skill) {
             false => loaded.route(&step.into_iter().chain([name, intent.name()]).collect::<Vec<_>>())?,
-            true if seed_backends::rules::can_do(name, file.language) => vec![loaded.settings.choose(BUILT_IN_ENGINE)?],
+            true if rules::can_do(name, file.language) => vec![loaded.settings.choose(BUILT_IN_ENGINE)?],
             true => {
                 return Err(Error::refused(format!(
                     "The skill `{name}` is disabled, and the built-in engine cannot take over. Run `seed skill enable {name}`."
@@ -141,6 +143,13 @@ impl Job {
     }
 
     pub fn leaves_the_process(&self) -> bool {
-        self.steps().any(|job| !job.route[0].config.is_built_in())
+        self.steps().any(|job| !job.effective_route()[0].config.is_built_in())
+    }
+
+    /// The route from the backend that will take the job, since the built-in engine passes on what it cannot do.
+    pub(super) fn effective_route(&self) -> &[Choice] {
+        let is_simple = rules::can_take(&self.skill.name, self.scope.file.language, self.task.instruction.is_some());
+        let first = self.route.iter().position(|choice| is_simple || !choice.config.is_built_in());
+        &self.route[first.unwrap_or(0)..]
     }
 }

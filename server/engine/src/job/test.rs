@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use seed_protocol::{Intent, Request};
 
-use super::{Attempt, Job};
+use super::{Attempt, Job, MAX_SPLITS};
 use crate::{Event, Finished, Host as _, Outcome, Verdict};
 
 impl Job {
@@ -33,7 +33,10 @@ impl Job {
             (Ok(true), Intent::CodeRefactor) if is_built_in => {}
             (_, Intent::TestGeneration) => {
                 let tests = request?.context_scope.test_file.as_ref()?;
-                host.event(&Event::Testing { draft: &Arc::new(proposal.clone()), maker: &maker });
+                // A draft can be applied, and no part may land alone.
+                if attempt.splits_left == MAX_SPLITS {
+                    host.event(&Event::Testing { draft: &Arc::new(proposal.clone()), maker: &maker });
+                }
                 match tester.test_new_tests(proposal, &self.snapshot, (&self.scope, tests), is_built_in).await {
                     Err(reason) => proposal.verdict = Verdict::Untested(Some(reason)),
                     // It counted the outline's open cases.

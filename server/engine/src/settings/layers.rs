@@ -7,9 +7,10 @@ use seed_protocol::{Error, Result};
 use seed_skills::{Catalog, Freshness};
 use serde_json::{Map, Value, json};
 
+use super::names::misspelt_route;
 use super::read::Layer;
 use super::trust::{self, Trust};
-use super::{Mode, Settings};
+use super::{Mode, RunCommands, Settings};
 use crate::Choice;
 
 pub(crate) const PROJECT_FILE: &str = "seed-config.yaml";
@@ -51,7 +52,8 @@ pub struct Loaded {
     pub guarded: Map<String, Value>,
     /// What the settings would be if the project were trusted, while the user has not decided.
     if_trusted: Option<Settings>,
-    meant_provider: Option<(String, String)>,
+    /// What they would be with no key misspelt, and the notes about those keys.
+    if_spelt_right: Option<(Settings, String)>,
     root: Option<PathBuf>,
     skills: OnceLock<Catalog>,
 }
@@ -131,10 +133,6 @@ impl Sources {
         let all = || [&user, &project].into_iter().chain(&later);
         let mut notes: Vec<String> = all().flat_map(|layer| layer.notes.clone()).collect();
         notes.dedup();
-        let meant_provider = all()
-            .rev()
-            .take_while(|layer| !layer.values.contains_key("model_provider"))
-            .find_map(|layer| layer.meant_provider.clone());
         let mode_in = |values: &Map<String, Value>| {
             values.get("mode").and_then(|mode| serde_json::from_value::<Mode>(mode.clone()).ok())
         };
@@ -150,11 +148,27 @@ impl Sources {
         }
         let mut settings = with_project(if trust == Trust::Trusted { &project.values } else { &open });
         let mut if_trusted = is_undecided.then(|| with_project(&project.values));
+        let slips: Vec<_> = all().flat_map(|layer| layer.slips.clone()).collect();
+        let mut meant = (!slips.is_empty()).then(|| {
+            let mut projects = project.meant.clone();
+            projects.retain(|key, _| trust != Trust::Denied || !NEEDS_TRUST.contains(&key.as_str()));
+            combine([&user.meant, &projects].into_iter().chain(later.iter().map(|layer| &layer.meant)))
+        });
+        // A misspelt key may still hold something back. It never allows more.
+        if let Some(meant) = &meant {
+            settings.exclude.clone_from(&meant.exclude);
+            let is_stricter = match meant.run_commands {
+                Some(RunCommands::Never) => true,
+                Some(RunCommands::Ask) => trust == Trust::Trusted && settings.run_commands != Some(RunCommands::Never),
+                _ => false,
+            };
+            if is_stricter && all().any(|layer| layer.is_misspelt("run_commands")) {
+                settings.run_commands = meant.run_commands;
+            }
+        }
         // A provider that a flag names is the one to use.
-        for settings in
-            if_trusted.iter_mut().chain([&mut settings]).filter(|_| self.flags["model_provider"].is_string())
-        {
-            settings.routes = None;
+        if self.flags["model_provider"].is_string() {
+            if_trusted.iter_mut().chain(&mut meant).chain([&mut settings]).for_each(|settings| settings.routes = None);
         }
         Ok(Loaded {
             settings,
@@ -162,7 +176,7 @@ impl Sources {
             notes,
             trust,
             guarded,
-            meant_provider,
+            if_spelt_right: meant.zip(Some(slips.join(" "))),
             root: Some(root.to_owned()),
             skills: OnceLock::new(),
         })
@@ -182,9 +196,6 @@ impl Loaded {
 
     /// The backends for a skill. It refuses where the settings may have meant the code to go somewhere else.
     pub fn route(&self, names: &[&str]) -> Result<Vec<Choice>> {
-        if let Some((_, note)) = self.meant_provider.as_ref().filter(|(name, _)| name != self.settings.provider()) {
-            return Err(Error::usage(format!("Nothing was sent. {note}")));
-        }
         let places = |settings: &Settings| {
             let route = settings.route(names).ok()?;
             Some(
@@ -199,6 +210,17 @@ impl Loaded {
                 "{PROJECT_FILE} chooses another backend, so nothing was sent. Run `seed trust` to use it, or `seed trust --deny` to use yours."
             )));
         }
-        self.settings.route(names)
+        let first_place = |settings: &Settings| places(settings)?.into_iter().next();
+        let by_key =
+            self.if_spelt_right.as_ref().filter(|(meant, _)| first_place(meant) != first_place(&self.settings));
+        let by_route = || {
+            self.settings.routes.as_ref()?;
+            let (sentence, backend) = misspelt_route(&self.settings, names, self.skills())?;
+            (backend != self.settings.provider()).then(|| format!("In `routes`: {sentence}"))
+        };
+        match by_key.map(|(_, slips)| slips.clone()).or_else(by_route) {
+            Some(slip) => Err(Error::usage(format!("Nothing was sent. {slip}"))),
+            None => self.settings.route(names),
+        }
     }
 }

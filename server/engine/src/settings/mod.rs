@@ -1,7 +1,9 @@
 //! The settings, which have the same keys in every place that can set them.
 
+mod approvals;
 mod commands;
 mod layers;
+mod names;
 mod presets;
 mod read;
 mod recent;
@@ -17,6 +19,7 @@ use seed_protocol::{Error, Result};
 use seed_skills::Skill;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::approvals::Approvals;
 pub use self::commands::{McpServer, RunCommands, SandboxSettings};
 pub(crate) use self::layers::PROJECT_FILE;
 pub use self::layers::{Loaded, Sources, user_file};

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use seed_protocol::{Error, Result};
-use seed_skills::{Problem, line_of_key, nearest, read_text};
+use seed_skills::{Catalog, Problem, line_of_key, nearest, read_text};
+use serde::Deserialize as _;
 use serde_json::{Map, Value, json};
 
-use super::{BackendConfig, McpServer, SandboxSettings, Settings};
+use super::{BackendConfig, McpServer, SandboxSettings, Settings, names};
 
 #[derive(Debug, Default)]
 pub(super) struct Layer {
@@ -14,14 +15,20 @@ pub(super) struct Layer {
     pub(super) notes: Vec<String>,
     /// Each key that is no setting, with a sentence about it.
     unknown: Vec<(String, String)>,
-    /// The value of a key that was probably meant to be `model_provider`, and the note about it.
-    pub(super) meant_provider: Option<(String, String)>,
+    /// The values if each misspelt key were the one that it is nearest to.
+    pub(super) meant: Map<String, Value>,
+    /// The notes about those keys.
+    pub(super) slips: Vec<String>,
 }
 
-pub(crate) fn problems_in(path: &Path, text: &str) -> Vec<Problem> {
-    let located = |(key, sentence): (String, String)| Problem::new(path, line_of_key(text, &key), sentence);
-    Layer::of_text(path, text)
-        .map_or_else(|problem| vec![problem], |layer| layer.unknown.into_iter().map(located).collect())
+pub(crate) fn problems_in(path: &Path, text: &str, catalog: &Catalog) -> Vec<Problem> {
+    let layer = match Layer::of_text(path, text) {
+        Ok(layer) => layer,
+        Err(problem) => return vec![problem],
+    };
+    let settings = serde_json::from_value(layer.values.into()).unwrap_or_default();
+    let all = layer.unknown.into_iter().chain(names::misspelt(&settings, catalog));
+    all.map(|(key, sentence)| Problem::new(path, line_of_key(text, &key), sentence)).collect()
 }
 
 impl Layer {
@@ -41,6 +48,10 @@ impl Layer {
         Ok(Self::new(&typed.unwrap_or_default(), &raw.unwrap_or_default(), &place_of))
     }
 
+    pub(super) fn is_misspelt(&self, key: &str) -> bool {
+        self.meant.get(key) != self.values.get(key)
+    }
+
     /// `place` says in messages where the value came from.
     pub(super) fn of_json(value: &Value, place: &str) -> Result<Self> {
         let mut value = value.get("seed").unwrap_or(value).clone();
@@ -58,37 +69,40 @@ impl Layer {
     }
 
     fn new(typed: &Settings, raw: &Value, place_of: &dyn Fn(&str) -> String) -> Self {
-        let mut layer = Self { values: json!(typed).as_object().cloned().unwrap_or_default(), ..Self::default() };
-        let top_keys: Vec<&str> = layer.values.keys().map(String::as_str).collect();
-        let mut unknown = |object: &Value, known: &[&str]| {
-            for (key, value) in object
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter(|(key, _)| !known.contains(&key.as_str()) && *key != "$schema")
-            {
-                let near = nearest(key, known.iter().copied());
+        let (mut layer, mut meant) = (Self::default(), json!(typed));
+        for (parents, blank) in maps_in(raw) {
+            let object = parents.iter().fold(raw, |value, key| &value[key]);
+            let known = || blank.as_object().into_iter().flat_map(Map::keys).map(String::as_str);
+            let is_unknown = |key: &str| blank.get(key).is_none() && key != "$schema";
+            for (key, value) in object.as_object().into_iter().flatten().filter(|(key, _)| is_unknown(key)) {
+                let near = nearest(key, known());
                 let advice = near.map_or("Remove it.".into(), |near| format!("Did you mean `{near}`?"));
                 let sentence = format!("There is no setting `{key}`. {advice}");
                 let note = format!("{}: {sentence}", place_of(key));
-                layer.unknown.push((key.clone(), sentence));
-                if let Some((name, "model_provider")) = value.as_str().zip(near) {
-                    layer.meant_provider = Some((name.to_owned(), note.clone()));
+                if let Some(near) = near.filter(|near| object[near].is_null()) {
+                    let mut tried = meant.clone();
+                    parents.iter().fold(&mut tried, |value, key| &mut value[key])[near] = value.clone();
+                    if Settings::deserialize(&tried).is_ok() {
+                        meant = tried;
+                        layer.slips.push(note.clone());
+                    }
                 }
+                layer.unknown.push((key.clone(), sentence));
                 layer.notes.push(note);
             }
-        };
-        unknown(raw, &top_keys);
-        let each_of = |key: &str| raw[key].as_object().into_iter().flat_map(Map::values).collect::<Vec<_>>();
-        for (objects, blank) in [
-            (each_of("backends"), json!(BackendConfig::default())),
-            (each_of("mcp_servers"), json!(McpServer::default())),
-            (vec![&raw["sandbox"]], json!(SandboxSettings::default())),
-        ] {
-            let keys: Vec<&str> = blank.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
-            objects.into_iter().for_each(|object| unknown(object, &keys));
         }
-        layer.values.retain(|_, value| !value.is_null());
-        layer
+        let set =
+            |all: Value| all.as_object().cloned().into_iter().flatten().filter(|(_, value)| !value.is_null()).collect();
+        Self { values: set(json!(typed)), meant: set(meant), ..layer }
     }
+}
+
+/// Each map with fixed keys: the keys that lead to it, and a blank one of its kind.
+fn maps_in(raw: &Value) -> Vec<(Vec<&str>, Value)> {
+    let mut maps = vec![(Vec::new(), json!(Settings::default())), (vec!["sandbox"], json!(SandboxSettings::default()))];
+    for (key, blank) in [("backends", json!(BackendConfig::default())), ("mcp_servers", json!(McpServer::default()))] {
+        let names = raw[key].as_object().into_iter().flat_map(Map::keys);
+        maps.extend(names.map(|name| (vec![key, name], blank.clone())));
+    }
+    maps
 }

@@ -6,10 +6,11 @@ use seed_protocol::{ContentHash, Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::Approvals;
 use crate::state;
 
 const FORMAT_VERSION: u32 = 1;
-const MAX_PROJECTS: usize = 2000;
+pub(super) const MAX_PROJECTS: usize = 2000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -81,33 +82,7 @@ pub fn record(root: &Path, guarded: &Map<String, Value>, trust: Trust) -> Result
     state::write(&folder.join(state::file_for(root)), &text)?;
     state::prune(&folder, MAX_PROJECTS, u64::MAX);
     if trust == Trust::Denied {
-        let _ = std::fs::remove_file(state::path_of("approvals")?.join(state::file_for(root)));
+        Approvals::forget(root);
     }
     Ok(())
-}
-
-/// The commands that the user has approved for good in one project, each in its exact words.
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Approvals {
-    version: u32,
-    pub(crate) commands: Vec<String>,
-}
-
-impl Approvals {
-    const MAX_COMMANDS: usize = 500;
-
-    pub(crate) fn of(root: &Path) -> Self {
-        let stored = state::path_of("approvals").ok().and_then(|it| std::fs::read(it.join(state::file_for(root))).ok());
-        let approvals = stored.and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
-        approvals.filter(|approvals| approvals.version <= FORMAT_VERSION).unwrap_or_default()
-    }
-
-    pub(crate) fn add(root: &Path, approved: &[String]) -> Result<()> {
-        let commands = approved.iter().cloned().chain(Self::of(root).commands).take(Self::MAX_COMMANDS).collect();
-        let (folder, text) =
-            (state::folder("approvals")?, serde_json::json!(Self { version: FORMAT_VERSION, commands }));
-        state::write(&folder.join(state::file_for(root)), &text.to_string())?;
-        state::prune(&folder, MAX_PROJECTS, u64::MAX);
-        Ok(())
-    }
 }

@@ -45,12 +45,14 @@ fn with_entry(text: &str, key: &str, entry: &str) -> String {
         .iter()
         .position(|line| line.trim_start_matches('\u{feff}').starts_with(&format!("{key}:")))
         .unwrap_or(lines.len());
-    let inside =
-        lines.iter().skip(start + 1).take_while(|line| line.is_empty() || line.starts_with([' ', '\t'])).enumerate();
-    let end = (start + 1 + inside.filter(|(_, line)| !line.trim().is_empty()).last().map_or(0, |(index, _)| index + 1))
-        .min(lines.len());
+    let is_part = |line: &str| line.starts_with([' ', '\t', '-']);
+    let is_remark = |line: &str| line.trim().is_empty() || line.trim_start().starts_with('#');
+    let following = lines.iter().enumerate().skip(start + 1).take_while(|(_, line)| is_part(line) || is_remark(line));
+    let last = following.filter(|(_, line)| !is_remark(line)).last().map_or(start, |(index, _)| index);
+    let end = (last + 1).min(lines.len());
     // The entry's own comments move to just above it.
-    let comments = lines[start..end].iter().filter_map(|line| line.find(" #").map(|at| line[at..].trim()));
+    let comment_at = |line: &str| if line.starts_with('#') { Some(0) } else { line.find(" #") };
+    let comments = lines[start..end].iter().filter_map(|line| comment_at(line).map(|at| line[at..].trim()));
     lines[..start]
         .iter()
         .copied()
@@ -59,4 +61,16 @@ fn with_entry(text: &str, key: &str, entry: &str) -> String {
         .chain(lines[end..].iter().copied())
         .flat_map(|line| [line, "\n"])
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_entry_is_replaced_whole_and_every_comment_stays() {
+        let old = "backends: # mine\n  a: {}\n# off for now\n  b: {}\n\n# next\nmode: auto\n";
+        assert_eq!(
+            super::with_entry(old, "backends", "backends: {}\n"),
+            "# mine\n# off for now\nbackends: {}\n\n# next\nmode: auto\n"
+        );
+    }
 }

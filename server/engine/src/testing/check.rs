@@ -161,6 +161,11 @@ impl Check {
         check
     }
 
+    /// What `python -m` runs.
+    pub(super) fn module(&self) -> Option<&str> {
+        if let ["python", "-m", name, ..] = allow::plain(&self.words)[..] { Some(name) } else { None }
+    }
+
     pub(super) fn line(&self) -> String {
         let is_plain =
             |word: &str| !word.is_empty() && !word.contains(|c: char| c.is_whitespace() || "'\"\\".contains(c));
@@ -169,11 +174,17 @@ impl Check {
     }
 }
 
-/// The command that would test a file, for a person to read.
+/// The command that would test a file, for a person to read, with what it lacks.
 pub fn test_command_for(snapshot: &Snapshot, file: &Arc<Source>, settings: &Settings) -> Result<String, String> {
     let detected = || {
-        let tests = RelatedTests::of(snapshot, file, &[]).ok_or("no test conventions")?;
+        let tests = RelatedTests::of(snapshot, file, &[]).ok_or("Seed knows no test runner for this language")?;
         Check::for_tests(&tests, snapshot, file, settings)
     };
-    Check::configured(snapshot, file, settings).map_or_else(detected, Ok).map(|check| check.line())
+    let check = Check::configured(snapshot, file, settings).map_or_else(detected, Ok)?;
+    let runner = check.module().filter(|name| *name == "pytest").unwrap_or(&check.words[0]);
+    let lacks = match find_program(runner, &check.path, &check.folder) {
+        Some(_) => String::new(),
+        None => format!(", but `{runner}` was not found. Install it, or set `test_command`"),
+    };
+    Ok(format!("`{}` for {}{lacks}", check.line(), file.name))
 }

@@ -145,7 +145,7 @@ impl Tester<'_> {
         let lost: Vec<_> =
             earlier.with(Status::Passed).filter(|(id, _)| now.status(id) != Some(Status::Passed)).collect();
         let Some((id, case)) = lost.first().filter(|_| !new.is_empty()) else { return Ok(None) };
-        let name = if case.name.is_empty() { id } else { &case.name };
+        let name = self.host.redacted(if case.name.is_empty() { id } else { &case.name });
         let summary = match lost.len() {
             _ if now.is_by_exit_code => format!("`{}` failed", check.line()),
             1 => format!("1 test failed, `{name}`"),
@@ -163,8 +163,11 @@ impl Tester<'_> {
             paths.map(|name| snapshot.root().join(name)).any(|path| path.is_file() && snapshot.get(&path).is_none())
         };
         let one = |(id, case): &(&String, &Case)| {
-            let message = if names_private_file(&format!("{id} {}", case.message)) { "" } else { &case.message };
-            format!("{id}: {}", self.host.redacted(message).chars().take(500).collect::<String>())
+            let message =
+                if names_private_file(&format!("{id} {}", case.message)) { "" } else { case.message.as_str() };
+            let [id, message] =
+                [id.as_str(), message].map(|text| self.host.redacted(text).chars().take(500).collect::<String>());
+            format!("{id}: {message}")
         };
         failures.iter().take(FAILURES_TOLD).map(one).collect::<Vec<_>>().join("\n")
     }

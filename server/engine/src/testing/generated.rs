@@ -20,6 +20,7 @@ use crate::{Proposal, Verdict};
 
 /// A test that panics can keep the later ones from running, so a run may have to be repeated without it.
 const MAX_ROUNDS: usize = 4;
+const ALL_OPEN: &str = "no case passes until you fill it in";
 
 /// The new tests, as they are thinned out.
 struct Batch<'a> {
@@ -79,8 +80,9 @@ impl Tester<'_> {
     ) -> Result<(), String> {
         let change = proposal.change.clone();
         let file = change.files.iter().find(|file| file.subject().path == *tests.file_path);
-        let (old, file) =
-            file.and_then(|file| Some((file.texts().0, file.after()?.clone()))).ok_or("the tests went elsewhere")?;
+        let (old, file) = file
+            .and_then(|file| Some((file.texts().0, file.after()?.clone())))
+            .ok_or("the new tests are not in the file that Seed would run")?;
         let related = RelatedTests { framework: tests.framework.clone(), files: vec![file.path.clone()] };
         let check = Check::configured(before, &scope.file, self.settings)
             .map_or_else(|| Check::for_tests(&related, before, &scope.file, self.settings), Ok)?;
@@ -114,7 +116,7 @@ impl Tester<'_> {
         }
         counts.extend((!batch.weak.is_empty()).then(|| format!("{} too weak to keep", batch.weak.len())));
         if passing == 0 && is_outline {
-            return Err("no case could be filled in".into());
+            return Err(ALL_OPEN.into());
         } else if passing == 0 {
             let failures = self.told(&first.with(Status::Failed).collect::<Vec<_>>(), before);
             let feedback = format!("None of its tests both passes and checks what the code returns.\n{failures}");
@@ -169,7 +171,7 @@ impl Tester<'_> {
             let mut rest = Batch { file: batch.file.clone(), failing: Vec::new(), weak: Vec::new(), ..*batch };
             while !unproven.is_empty() {
                 let snapshot = rest.snapshot();
-                let target = snapshot.get(&scope.file.path).ok_or("the code is gone")?;
+                let target = snapshot.get(&scope.file.path).ok_or("the new tests remove the code that they test")?;
                 let text = sabotage::broken(&target, std::slice::from_ref(&scope.range), damage);
                 let broken =
                     Change::new([FileChange::edit(&target, &text.ok_or("the code cannot be broken on purpose")?)]);
@@ -208,7 +210,8 @@ impl Tester<'_> {
         }
         let failures: Vec<_> = results.with(Status::Failed).collect();
         let Some((_, first)) = failures.first().filter(|_| !results.is_by_exit_code) else {
-            return Err("the run names none of the new tests".into());
+            let is_all_skipped = is_outline && failures.is_empty();
+            return Err(if is_all_skipped { ALL_OPEN } else { "the run names none of the new tests" }.into());
         };
         let missing = ["No module named '", "Cannot find package '", "Cannot find module '"]
             .into_iter()

@@ -23,8 +23,7 @@ pub(crate) use self::check::virtual_environment;
 use self::results::Results;
 pub use self::sandbox::Sandbox;
 use self::shadow::{Run, Shadow};
-use crate::settings::trust::Approvals;
-use crate::settings::{RunCommands, Settings};
+use crate::settings::{Approvals, RunCommands, Settings};
 use crate::trajectory::Recorder;
 use crate::{Consent, Engine, Event, Host as _, Question};
 

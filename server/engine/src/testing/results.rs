@@ -39,6 +39,17 @@ fn tail(text: &str, count: usize) -> String {
     lines[lines.len().saturating_sub(count)..].join("\n")
 }
 
+/// pytest is given a wide screen so that it cuts no message, and draws its headings across all of it.
+fn without_rulers(output: &str) -> String {
+    let short = |line: &str| match line.chars().next().filter(|mark| "=_-!".contains(*mark)) {
+        Some(mark) if line.len() > 120 && line.trim_end().ends_with(mark) => {
+            format!("{0} {1} {0}\n", mark.to_string().repeat(3), line.trim_matches([mark, ' ']))
+        }
+        _ => format!("{line}\n"),
+    };
+    output.lines().map(short).collect()
+}
+
 fn head<'t>(lines: impl Iterator<Item = &'t str>) -> String {
     let is_telling = |line: &&str| !line.is_empty() && !line.starts_with("at ") && !line.starts_with("note: ");
     lines.map(str::trim).filter(is_telling).take(MESSAGE_LINES).collect::<Vec<_>>().join("\n")
@@ -62,6 +73,9 @@ impl Results {
         }
         let is_explained = code == 0 || results.with(Status::Failed).next().is_some();
         if check.kind == Kind::Runner && results.cases.is_empty() {
+            if let Some(runner) = check.module().filter(|name| output.contains(&format!("No module named {name}"))) {
+                return Err(format!("`{runner}` is not installed; install it, or set `test_command`"));
+            }
             let is_empty = matches!(code, 0 | 5);
             let last: String = tail(&output, 1).chars().take(120).collect();
             return Err(if is_empty { "no test ran".into() } else { format!("`{program}` ran no test: {last}") });
@@ -72,7 +86,7 @@ impl Results {
         }
         let failures = results.with(Status::Failed).map(|(id, case)| format!("{id}\n{}\n", case.message));
         let reported: String = failures.filter(|_| !run.report.is_empty()).collect();
-        Ok(Self { output: tail(&format!("{output}{reported}"), 200), ..results })
+        Ok(Self { output: tail(&format!("{}{reported}", without_rulers(&output)), 200), ..results })
     }
 
     pub(super) fn with(&self, status: Status) -> impl Iterator<Item = (&String, &Case)> {

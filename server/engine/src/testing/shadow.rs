@@ -48,7 +48,7 @@ impl Shadow {
         }
         let name = &check.words[0];
         let program = find_program(name, &check.path, &check.folder)
-            .ok_or_else(|| Error::refused(format!("`{name}` is not installed")))?;
+            .ok_or_else(|| Error::refused(format!("`{name}` is not installed; install it, or set `test_command`")))?;
         let out = scratch.folder("out")?;
         let report = out.join("report");
         let options = settings.sandbox.clone().unwrap_or_default();

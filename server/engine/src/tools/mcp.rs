@@ -19,6 +19,7 @@ use tokio::time::timeout;
 
 use super::Output;
 use crate::settings::{McpServer, Settings, listed};
+use crate::state;
 
 /// Long enough for a launcher to download the server.
 const START_PATIENCE: Duration = Duration::from_secs(60);
@@ -39,7 +40,8 @@ pub(super) struct Server<'a> {
     pub(super) name: &'a str,
     config: &'a McpServer,
     pool: &'a Servers,
-    root: &'a Path,
+    /// There is none where it is not trusted, since `python -m` and `npx` run code from their working folder.
+    project: Option<&'a Path>,
     patience: Duration,
 }
 
@@ -50,9 +52,9 @@ impl Servers {
 }
 
 impl<'a> Server<'a> {
-    pub(super) fn all(pool: &'a Servers, settings: &'a Settings, root: &'a Path) -> Vec<Self> {
+    pub(super) fn all(pool: &'a Servers, settings: &'a Settings, project: Option<&'a Path>) -> Vec<Self> {
         let named = settings.mcp_servers.iter().flatten();
-        named.map(|(name, config)| Self { name, config, pool, root, patience: settings.timeout() }).collect()
+        named.map(|(name, config)| Self { name, config, pool, project, patience: settings.timeout() }).collect()
     }
 
     pub(super) fn allows(&self, tool: &str) -> bool {
@@ -68,7 +70,7 @@ impl<'a> Server<'a> {
     }
 
     fn key(&self) -> (PathBuf, String) {
-        (self.root.to_owned(), self.name.to_owned())
+        (self.project.map(Path::to_owned).unwrap_or_default(), self.name.to_owned())
     }
 
     async fn running(&self) -> Result<Arc<Running>, String> {
@@ -85,10 +87,12 @@ impl<'a> Server<'a> {
 
     async fn start(&self) -> Result<Arc<Running>, String> {
         let words = self.config.command.as_ref().and_then(|command| command.words()).ok_or("it has no command")?;
-        let program = find_program(&words[0], &search_path(), self.root)
-            .ok_or_else(|| format!("`{}` is not on PATH", words[0]))?;
+        let folder = self.project.map_or_else(|| state::folder("mcp"), |root| Ok(root.to_owned()));
+        let folder = &folder.map_err(|_| "the state folder cannot be written")?;
+        let program =
+            find_program(&words[0], &search_path(), folder).ok_or_else(|| format!("`{}` is not on PATH", words[0]))?;
         let mut command = tokio::process::Command::new(program);
-        command.args(&words[1..]).args(self.config.args.iter().flatten()).current_dir(self.root);
+        command.args(&words[1..]).args(self.config.args.iter().flatten()).current_dir(folder);
         command.env_clear().envs(plain_environment()).envs(self.variables());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut process = Group::spawn(command).map_err(|error| format!("it cannot start: {error}"))?;

@@ -49,8 +49,8 @@ impl<'a> Toolbox<'a> {
     }
 
     /// Adds the tools of the MCP servers, which start now if they have not yet. One that cannot is left out.
-    pub(crate) async fn add_servers(&mut self, engine: &'a Engine, settings: &'a Settings) {
-        let servers = Server::all(&engine.servers, settings, self.snapshot.root());
+    pub(crate) async fn add_servers(&mut self, engine: &'a Engine, settings: &'a Settings, is_trusted: bool) {
+        let servers = Server::all(&engine.servers, settings, is_trusted.then(|| self.snapshot.root()));
         servers.iter().for_each(|server| self.host.hide(server.variables().map(|(_, value)| value)));
         let lists = futures_util::future::join_all(servers.iter().map(Server::tools).collect::<Vec<_>>()).await;
         let mut taken: Vec<String> =

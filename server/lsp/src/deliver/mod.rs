@@ -75,7 +75,8 @@ impl Courier<'_> {
     /// Whether a buffer that a change touches was edited, opened or closed since.
     fn has_moved_on(&self, from: &Moment, change: &Change) -> bool {
         let state = self.session.state();
-        let mark = |buffer: Option<&Buffer>| buffer.map(|buffer| (buffer.version, buffer.document.rope().len_bytes()));
+        let mark =
+            |buffer: Option<&Buffer>| buffer.map(|it| (it.uri.clone(), it.version, it.document.rope().len_bytes()));
         change.paths().any(|file| mark(state.buffers.by_path.get(file.path)) != mark(from.buffers.get(file.path)))
     }
 
@@ -109,7 +110,7 @@ impl Courier<'_> {
                             .filter(|file| !before.buffers.contains_key(&file.path));
                         let out_of_sight = unseen.cloned().collect();
                         for created in direct.files.iter().filter_map(FileChange::after).take(1) {
-                            self.session.show(&created.path, false).await;
+                            self.session.show(&created.path).await;
                         }
                         return Ok(Delivered {
                             change,

@@ -21,6 +21,10 @@ fn message(finding: &Finding) -> String {
 }
 
 impl Findings {
+    pub(super) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.0.iter().filter(|(_, findings)| !findings.is_empty()).map(|(path, _)| path)
+    }
+
     /// A finding goes when its lines do.
     pub(super) fn follow(&mut self, path: &Path, replaced: &Range<usize>, added: usize) {
         if let Some(findings) = self.0.get_mut(path) {

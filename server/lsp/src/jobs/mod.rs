@@ -3,15 +3,18 @@
 mod extension;
 pub(crate) mod findings;
 mod host;
+mod land;
 mod progress;
 pub(crate) mod review;
 pub(crate) mod run;
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ropey::Rope;
+use seed_edit::{TextEdit, text_edits};
 use seed_engine::history::Record;
 use seed_engine::{Consent, Job, Proposal, Question, Task};
 use seed_protocol::{Error, Result};
@@ -73,6 +76,7 @@ pub(crate) struct Jobs {
     /// Oldest first.
     entries: Vec<Entry>,
     last_id: u64,
+    closed: HashMap<PathBuf, Rope>,
     pub(crate) findings: findings::Findings,
 }
 
@@ -107,7 +111,8 @@ impl Jobs {
     /// The job with this id, or else the latest, if it is at a stage that `fits`. `lacking` names that stage.
     pub(crate) fn pick(&mut self, id: Option<u64>, lacking: &str, fits: impl Fn(&Entry) -> bool) -> Result<&mut Entry> {
         let found = self.entries.iter_mut().rfind(|entry| id.is_none_or(|id| id == entry.id) && fits(entry));
-        found.ok_or_else(|| Error::usage(format!("There is no {lacking}. Pick an action from the menu.")))
+        let which = id.map(|id| format!(" with the id {id}")).unwrap_or_default();
+        found.ok_or_else(|| Error::usage(format!("There is no {lacking}{which}. Pick an action from the menu.")))
     }
 
     /// Newest first.
@@ -135,6 +140,26 @@ impl Jobs {
         places
             .filter(|(other, _)| other.as_os_str() == path.as_os_str())
             .for_each(|(_, range)| position::follow(range, replaced, added));
+    }
+
+    /// Follows a whole new text, and gives the edits that lead to it, last first.
+    pub(crate) fn follow_to(&mut self, path: &Path, old: &Rope, new: &str) -> Vec<TextEdit> {
+        let mut edits = text_edits(&old.to_string(), new);
+        edits.reverse();
+        edits.iter().for_each(|edit| self.follow(path, &edit.range, edit.text.len()));
+        edits
+    }
+
+    /// Keeps the text that places are in, since the file may have another when it is next opened.
+    pub(crate) fn closed(&mut self, path: &Path, text: &Rope) {
+        self.closed.insert(path.to_owned(), text.clone());
+        let mut places = self.entries.iter().flat_map(|entry| &entry.places).map(|(path, _)| path).collect::<Vec<_>>();
+        places.extend(self.findings.paths());
+        self.closed.retain(|path, _| places.contains(&path));
+    }
+
+    pub(crate) fn reopened(&mut self, path: &Path) -> Option<Rope> {
+        self.closed.remove(path)
     }
 
     pub(crate) fn abort_all(&mut self) {
@@ -208,7 +233,7 @@ impl Session {
         if let Some(now) =
             state.buffers.by_path.get(&file.path).map(|buffer| buffer.document.rope()).filter(|now| **now != *file.text)
         {
-            for edit in seed_edit::text_edits(&file.text, &now.to_string()).iter().rev() {
+            for edit in text_edits(&file.text, &now.to_string()).iter().rev() {
                 places.iter_mut().for_each(|place| position::follow(place, &edit.range, edit.text.len()));
             }
         }

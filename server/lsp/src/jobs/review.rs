@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use seed_context::Selection;
+use seed_engine::Consent;
 use seed_engine::history::Record;
-use seed_engine::settings::Mode;
 use seed_engine::trajectory::Fate;
-use seed_engine::{Consent, Verdict};
-use seed_protocol::{Error, ErrorCode, Result};
+use seed_protocol::{Error, Result};
 use serde_json::Value;
 
 use super::host::EditorHost;
+use super::land::{land, propose};
 use super::run::{self, show_view, spawn};
-use super::{Entry, Landed, Ready, Stage};
+use super::{Entry, Ready, Stage};
 use crate::outbox::Step;
 use crate::session::Session;
 
@@ -79,29 +79,16 @@ pub(crate) fn apply_text(session: &Arc<Session>, argument: &Value) -> Result<u64
         if !run::is_still_wanted(&owned, id) {
             return Ok(());
         }
-        run::propose(
+        propose(
             &owned,
             id,
             title,
             Ready { proposal: Arc::new(proposal), maker: "pasted".into(), has_conflict: false },
-            Mode::Auto,
+            loaded.settings.mode.unwrap_or_default(),
         )
         .await
     })?;
     Ok(id)
-}
-
-/// A pass on text that has since changed is no pass.
-pub(super) fn up_to_date(session: &Session, id: u64, ready: Ready) -> Ready {
-    let now = || {
-        let root = session.state().jobs.get(id)?.root.clone();
-        let (settings, documents) = (session.settings_now(&root).ok()?.settings, session.state().buffers.documents());
-        session.engine.snapshot(root, documents, &settings).ok()
-    };
-    match matches!(ready.proposal.verdict, Verdict::Passed(_)).then(now).flatten() {
-        Some(now) => Ready { proposal: Arc::new(ready.proposal.as_of(&now)), ..ready },
-        None => ready,
-    }
 }
 
 /// Answers the question that a running job has asked.
@@ -116,72 +103,6 @@ pub(crate) fn approve(session: &Session, id: Option<u64>, answer: Option<&str>) 
     if let Some(Some((_, answer))) = session.update_job(id, |entry| entry.question.take()) {
         let _ = answer.send(consent);
     }
-    Ok(())
-}
-
-/// If it does not land, it stays as a proposal that can be read and run again.
-pub(super) async fn land(session: &Arc<Session>, id: u64, ready: Ready) -> Result<()> {
-    let Some((root, title)) = session.update_job(id, |entry| (entry.root.clone(), entry.title.clone())) else {
-        return Ok(());
-    };
-    let ready = up_to_date(session, id, ready);
-    let mut delivered =
-        match session.deliver(&root, &title, &|now| seed_engine::carry(&ready.proposal.change, now)).await {
-            Ok(delivered) => delivered,
-            Err(error) => {
-                let has_conflict = error.error_code == ErrorCode::StaleContext;
-                session.set_stage(id, Stage::Proposed(Ready { has_conflict, ..ready }));
-                let next = if has_conflict { " Pick `Seed: Retry` in the code actions." } else { "" };
-                session.outbox.warn(&format!("Not applied. {error}{next}"));
-                return Ok(());
-            }
-        };
-    if delivered.change.is_empty() {
-        session.set_stage(id, Stage::Ended);
-        session.outbox.info(&format!("{title} is already in the text."));
-        return Ok(());
-    }
-    for new in ready.proposal.change.files.iter().filter_map(|file| file.after()) {
-        session
-            .state()
-            .buffers
-            .by_path
-            .get_mut(&new.path)
-            .into_iter()
-            .for_each(|buffer| buffer.document.adopt_tree(new));
-    }
-    delivered.record.jobs.clone_from(&ready.proposal.jobs);
-    Fate::Applied.record(&ready.proposal.jobs);
-    let landed = Arc::new(Landed { review: ready.proposal.review(&title, &ready.maker), record: delivered.record });
-    session.update_job(id, |entry| {
-        for file in delivered.change.files.iter().filter_map(|file| Some((file.texts(), &file.after()?.path))) {
-            let ((old, new), path) = file;
-            let edits = seed_edit::text_edits(new, old);
-            let changed =
-                edits.first().zip(edits.last()).map_or(0..new.len(), |(first, last)| first.range.start..last.range.end);
-            let lines = seed_edit::Lines::new(new);
-            entry.places.push((path.clone(), lines.bytes_of(lines.span_of(&changed))));
-        }
-        entry.stage = Stage::Applied(landed.clone());
-    });
-    session.drop_fixed_findings(id);
-    let saved = landed.record.save();
-    let checks = ready.proposal.checks();
-    let mut message = format!("Applied {title} ({checks}; {}).", ready.maker);
-    if let Some(file) = delivered.out_of_sight.first() {
-        session.show(&file.path, false).await;
-        let others = delivered.out_of_sight.len() - 1;
-        message +=
-            &format!(" Save {}{}.", file.name, if others > 0 { format!(" and {others} more") } else { String::new() });
-    }
-    if !delivered.is_confirmed {
-        message += " The editor did not confirm it, so look before you save.";
-    }
-    session.outbox.info(&message);
-    saved
-        .err()
-        .into_iter()
-        .for_each(|error| session.outbox.warn(&format!("Undo will not outlast the editor. {error}")));
     Ok(())
 }
 
@@ -235,9 +156,9 @@ pub(crate) fn cancel(session: &Session, id: Option<u64>) -> Result<()> {
 pub(crate) fn retry(session: &Arc<Session>, id: Option<u64>, instruction: Option<&str>) -> Result<u64> {
     let (id, task, place) = {
         let mut state = session.state();
-        let entry = state
-            .jobs
-            .pick(id, "job to retry", |entry| entry.task.is_some() && !matches!(entry.stage, Stage::Landing))?;
+        let entry = state.jobs.pick(id, "job to retry", |entry| {
+            (id.is_some() || entry.task.is_some()) && !matches!(entry.stage, Stage::Landing)
+        })?;
         (entry.id, entry.task.clone(), entry.places.first().cloned())
     };
     let mut task = task.ok_or_else(|| Error::usage("A pasted edit cannot be run again. Paste a new one."))?;
@@ -274,7 +195,9 @@ pub(crate) fn undo(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
     let known =
         latest.filter(|(other, _)| id.is_none_or(|id| id == *other)).max_by(|a, b| a.1.record.id.cmp(&b.1.record.id));
     if id.is_some() && known.is_none() {
-        return Err(Error::usage("That job changed nothing that can still be undone."));
+        return Err(Error::usage(
+            "That job changed nothing that can still be undone. Leave the id out to undo the last change.",
+        ));
     }
     known.iter().for_each(|(id, _)| state.jobs.get(*id).into_iter().for_each(|entry| entry.stage = Stage::Landing));
     let root = state.buffers.root_for(None);

@@ -1,7 +1,6 @@
 //! A job's life in the editor: from the command to a landed edit, a waiting proposal, or one line that says why not.
 
 use std::panic::AssertUnwindSafe;
-use std::path::Path;
 use std::sync::Arc;
 
 use futures_util::FutureExt as _;
@@ -12,7 +11,8 @@ use seed_protocol::{Error, Result};
 use seed_workspace::resolve_links;
 
 use super::host::EditorHost;
-use super::{Ready, Stage, review};
+use super::land::propose;
+use super::{Ready, Stage};
 use crate::session::Session;
 
 /// The buffers are taken now, before any later keystroke. Everything else happens in the background.
@@ -128,26 +128,6 @@ pub(super) async fn ask(session: &Arc<Session>, id: u64, job: &Job) -> Result<()
     show_view(session, id, &title, extension, &text, Some(&format!("{title} is open ({maker})."))).await
 }
 
-pub(super) async fn propose(session: &Arc<Session>, id: u64, title: &str, ready: Ready, mode: Mode) -> Result<()> {
-    let ready = review::up_to_date(session, id, ready);
-    if ready.proposal.verdict.is_failure() {
-        session.set_stage(id, Stage::Proposed(ready.clone()));
-        let checks = ready.proposal.checks();
-        session.outbox.warn(&format!("{title} was not applied ({checks}). Pick `Seed: Show diff` to read why."));
-        return Ok(());
-    } else if !ready.proposal.waits(mode) {
-        return review::land(session, id, ready).await;
-    }
-    let message = match ready.proposal.concerns() {
-        Some(concerns) => format!("{title} waits in the code actions, since {concerns}."),
-        None => format!("{title} waits in the code actions ({}; {}).", ready.proposal.checks(), ready.maker),
-    };
-    session.set_stage(id, Stage::Proposed(ready.clone()));
-    session.offer(id, title, &ready, false);
-    session.outbox.info(&message);
-    Ok(())
-}
-
 /// Writes a file in the state folder and opens it. `opened` is what to say if that worked.
 pub(super) async fn show_view(
     session: &Session,
@@ -159,17 +139,12 @@ pub(super) async fn show_view(
 ) -> Result<()> {
     let path = save_view(title, extension, text)?;
     session.update_job(id, |entry| entry.views.push(path.clone()));
-    open_view(session, &path, opened).await;
-    Ok(())
-}
-
-async fn open_view(session: &Session, path: &Path, opened: Option<&str>) {
-    // A split keeps the code in sight. A result that arrives late must not take the keys being typed.
-    if session.show(path, false).await {
-        opened.into_iter().for_each(|message| session.outbox.info(message));
-    } else {
+    if !session.show(&path).await {
         session.outbox.info(&format!("Open {}", path.display()));
+    } else if let Some(message) = opened {
+        session.outbox.info(message);
     }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -2,9 +2,12 @@
 
 use std::io;
 
-use serde::Serialize;
+use serde::{Deserialize as _, Serialize};
+use serde_json::Value;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt as _, AsyncReadExt as _};
-use tower_lsp_server::jsonrpc::{Request, Response};
+use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
+
+use super::log;
 
 const MAX_HEADER_LINE: u64 = 1 << 16;
 /// Room for any file that an editor would open, so that it can be refused by name rather than lost.
@@ -18,12 +21,18 @@ pub(super) enum Message {
 }
 
 impl Message {
-    /// There is none once the input has ended.
-    pub(super) async fn read(input: &mut (impl AsyncBufRead + Unpin)) -> Option<Self> {
+    /// There is none once the input has ended. A request that cannot be read gives the reply to it.
+    pub(super) async fn read(input: &mut (impl AsyncBufRead + Unpin)) -> Option<Result<Self, Response>> {
         loop {
-            match Self::parse(&next_body(input).await.ok()??) {
-                Some(message) => return Some(message),
-                None => eprintln!("seed: skipped a message that is not JSON-RPC"),
+            let body =
+                next_body(input).await.map_err(|error| log(&format!("stdin cannot be read: {error}"))).ok()??;
+            if let Some(message) = Self::parse(&body) {
+                return Some(Ok(message));
+            }
+            log("skipped a message that is not JSON-RPC");
+            let json: Value = serde_json::from_slice(&body).unwrap_or_default();
+            if let Some(id) = json.get("method").and(json.get("id")).and_then(|id| Id::deserialize(id).ok()) {
+                return Some(Err(Response::from_error(id, Error::invalid_request())));
             }
         }
     }

@@ -5,6 +5,7 @@ mod frames;
 mod stdio;
 
 use std::future::poll_fn;
+use std::io::Write as _;
 use std::panic::AssertUnwindSafe;
 
 use futures_util::{FutureExt as _, Sink, SinkExt as _, Stream, StreamExt as _};
@@ -21,15 +22,21 @@ use crate::server::SeedServer;
 pub(crate) async fn serve(service: LspService<SeedServer>, socket: ClientSocket) {
     let (our_requests, their_answers) = socket.split();
     let (replies, replies_to_write) = mpsc::unbounded_channel();
-    let mut writing = std::pin::pin!(write(replies_to_write, our_requests));
+    // In a burst the reader uses up the task's budget, which must not keep the writer from its turn.
+    let mut writing = std::pin::pin!(tokio::task::unconstrained(write(replies_to_write, our_requests)));
     // The reader goes first, so that a reply is written in the same turn.
     tokio::select! {
         biased;
         () = read(service, their_answers, replies) => {}
-        _ = &mut writing => return,
+        ended = &mut writing => return ended.unwrap_or_else(|error| log(&format!("stdout cannot be written: {error}"))),
     }
     // An editor that has stopped reading must not keep us alive.
     let _ = tokio::time::timeout(std::time::Duration::from_millis(500), writing).await;
+}
+
+/// `eprintln!` would panic once the editor has closed its end.
+fn log(words: &str) {
+    let _ = writeln!(std::io::stderr(), "seed: {words}");
 }
 
 async fn read(
@@ -40,8 +47,12 @@ async fn read(
     let mut input = BufReader::new(stdio::input());
     while let Some(message) = Message::read(&mut input).await {
         let request = match message {
-            Message::Request(request) => request,
-            Message::Response(answer) => {
+            Ok(Message::Request(request)) => request,
+            Err(refusal) => {
+                let _ = replies.send(refusal);
+                continue;
+            }
+            Ok(Message::Response(answer)) => {
                 let _ = their_answers.send(answer).await;
                 continue;
             }

@@ -1,0 +1,89 @@
+//! The editor's layers of the settings, and reading them all for a menu or a job.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use seed_engine::settings::{Loaded, Sources};
+use seed_protocol::Result;
+use seed_skills::Freshness;
+use serde_json::Value;
+use tower_lsp_server::gen_lsp_types::ConfigurationItem;
+
+use crate::session::{Session, State};
+
+const PULL_PATIENCE: Duration = Duration::from_secs(3);
+const UNANSWERED: &str = "The editor did not answer `workspace/configuration`, so its `seed` section is left out. \
+                          Put those settings in `initializationOptions`.";
+
+#[derive(Default)]
+pub(crate) struct Settings {
+    pub(crate) sources: Sources,
+    /// Requests for the editor's section that it has not answered yet.
+    pending: usize,
+    /// An editor that pushes its section may answer null when it is asked for it.
+    is_pushed: bool,
+    told: HashSet<String>,
+    prepared_roots: HashSet<PathBuf>,
+}
+
+impl Session {
+    /// `pushed` is what came with `didChangeConfiguration`.
+    pub(crate) fn settings_changed(self: &Arc<Self>, pushed: Value) {
+        let mut state = self.state();
+        if pushed.get("seed").is_some() || pushed.is_object() && !state.editor.has_configuration {
+            (state.settings.sources.editor[1], state.settings.is_pushed) = (pushed, true);
+        } else if state.editor.has_configuration {
+            state.settings.pending += 1;
+            tokio::spawn(self.clone().pull_settings());
+        }
+    }
+
+    async fn pull_settings(self: Arc<Self>) {
+        let item = ConfigurationItem { scope_uri: None, section: Some("seed".into()) };
+        let answer = self.client.configuration(vec![item]).await;
+        let settings = &mut self.state().settings;
+        if let Some(section) = answer.unwrap_or_default().pop().filter(|it| !it.is_null() || !settings.is_pushed) {
+            (settings.sources.editor[1], settings.is_pushed) = (section, false);
+        }
+        settings.pending -= 1;
+        self.changed.send_replace(());
+    }
+
+    /// The files are read again each time, so a change takes effect without a restart or a file watcher.
+    pub(crate) fn settings_now(&self, root: &Path) -> Result<Loaded> {
+        let sources = self.state().settings.sources.clone();
+        sources.load(root)
+    }
+
+    pub(crate) fn settings_for_menu(&self, root: &Path) -> Arc<Loaded> {
+        let sources = self.state().settings.sources.clone();
+        self.recent_settings.get(sources, root)
+    }
+
+    /// Reads a project's skills before its first menu needs them.
+    pub(crate) fn prepare_menu(self: &Arc<Self>, state: &mut State, path: &Path) {
+        let root = state.buffers.root_of(path);
+        if !state.settings.prepared_roots.insert(root.clone()) {
+            return;
+        }
+        let session = self.clone();
+        tokio::task::spawn_blocking(move || {
+            session.settings_for_menu(&root).catalog(Freshness::Quick).standard().count()
+        });
+    }
+
+    /// The settings for a job. It tells the user each warning once.
+    pub(crate) async fn settings(&self, root: &Path) -> Result<Loaded> {
+        let is_answered = self.wait_until(PULL_PATIENCE, || self.state().settings.pending == 0).await;
+        let loaded = self.settings_now(root)?;
+        let notes = loaded.notes.iter().cloned().chain(loaded.skills().notes());
+        for note in notes.chain((!is_answered).then(|| UNANSWERED.to_owned())) {
+            if self.state().settings.told.insert(note.clone()) {
+                self.outbox.warn(&note);
+            }
+        }
+        Ok(loaded)
+    }
+}
