@@ -18,6 +18,9 @@ pub struct SyntaxError {
 const STACK_PER_BYTE: usize = 4096;
 const MAX_STACK: usize = 256 << 20;
 const MAX_NESTING: usize = 4000;
+/// A shorter text cannot fill the stack without brackets.
+const LONG_TEXT: usize = 256 << 10;
+const MAX_TREE_DEPTH: usize = 50_000;
 
 impl Language {
     /// Whether an error is only a doubt, since macros hide what the code really is.
@@ -31,12 +34,30 @@ impl Language {
             Family::Ecma => ecma_errors,
             _ => return self.tree_errors(text),
         };
-        if let Some(offset) = too_deep(text) {
-            return vec![SyntaxError { offset, message: "brackets are nested too deeply".into() }];
+        let may_be_deep = text.len() > LONG_TEXT || has_many_open_brackets(text);
+        if let Some(offset) = may_be_deep.then(|| self.too_deep(text)).flatten() {
+            return vec![SyntaxError { offset, message: "the code is nested too deeply".into() }];
         }
         let thread = std::thread::Builder::new().stack_size((text.len() * STACK_PER_BYTE).clamp(2 << 20, MAX_STACK));
         std::thread::scope(|scope| thread.spawn_scoped(scope, || strict(self, text)).ok()?.join().ok())
             .unwrap_or_else(|| self.tree_errors(text))
+    }
+
+    /// tree-sitter does not recurse, and knows which brackets are in a string.
+    fn too_deep(&self, text: &str) -> Option<usize> {
+        let (mut brackets, mut around, mut found) = (0usize, Vec::new(), None);
+        walk(self.parse(text).root_node(), |node| {
+            match node.kind() {
+                "(" | "[" | "{" | "${" => brackets += 1,
+                ")" | "]" | "}" => brackets = brackets.saturating_sub(1),
+                _ => {}
+            }
+            while around.pop_if(|end| *end <= node.start_byte()).is_some() {}
+            around.push(node.end_byte());
+            found = found.or((brackets > MAX_NESTING || around.len() > MAX_TREE_DEPTH).then(|| node.start_byte()));
+            if found.is_some() { Visit::Skip } else { Visit::Children }
+        });
+        found
     }
 
     /// tree-sitter's errors. It is less exact, but it never stops at the first.
@@ -74,9 +95,9 @@ impl Parsed<'_> {
     }
 }
 
-fn too_deep(text: &str) -> Option<usize> {
+fn has_many_open_brackets(text: &str) -> bool {
     let mut depth = 0usize;
-    text.bytes().position(|byte| {
+    text.bytes().any(|byte| {
         match byte {
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth = depth.saturating_sub(1),

@@ -56,5 +56,7 @@ fn deep_nesting_is_an_error_and_not_a_crash() {
     for language in ["python", "typescript"] {
         assert!(errors(language, &"(".repeat(200_000)) > 0);
         assert!(errors(language, &"[".repeat(3000)) > 0);
+        assert_eq!(errors(language, &format!("a = '{}'\n", "(".repeat(5000))), 0);
     }
+    assert!(errors("typescript", &format!("a = {}1", "a=>".repeat(100_000))) > 0);
 }

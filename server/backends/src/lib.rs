@@ -3,6 +3,7 @@
 mod agent;
 mod answer;
 mod config;
+mod data;
 mod http;
 mod model;
 mod prompt;

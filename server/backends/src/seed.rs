@@ -34,6 +34,9 @@ impl SeedBackend {
         let mut json: Value = serde_json::from_slice(&body).unwrap_or_default();
         // An error counts under any status, and one with no suggestion is still an error.
         if json.get("error_code").is_some() {
+            if let Some(key) = &endpoint.connection.key {
+                json = serde_json::from_str(&json.to_string().replace(&key.0, "[key]")).unwrap_or(json);
+            }
             json["recovery_suggestion"] =
                 Some(json["recovery_suggestion"].take()).filter(Value::is_object).unwrap_or(serde_json::json!({}));
         } else if !status.is_success() || !json.is_object() || error_in(&json).is_some() {

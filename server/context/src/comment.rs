@@ -45,7 +45,7 @@ impl SeedComment {
     pub(crate) fn start_of_preamble(text: &str, offset: usize) -> usize {
         let is_preamble =
             |line: &&str| OPENERS.iter().chain(&["*", "@"]).any(|opener| line.trim_start().starts_with(opener));
-        let line_start = text[..offset].rfind('\n').map_or(0, |at| at + 1);
+        let line_start = seed_edit::line_start(text, offset);
         line_start - text[..line_start].split_inclusive('\n').rev().take_while(is_preamble).map(str::len).sum::<usize>()
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
 
-use crate::lines::Lines;
+use crate::lines::{Lines, line_start};
 
 /// Lines of the old text, and those that stand in their place.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -77,7 +77,7 @@ pub(crate) fn common_ends(old: &str, new: &str) -> (usize, usize) {
 /// Where the lines that differ start, and those lines in each text. A long file's other lines are then never split.
 pub(crate) fn differing_lines<'a, 'b>(old: &'a str, new: &'b str) -> (usize, &'a str, &'b str) {
     let (head, tail) = common_ends(old, new);
-    let start = old[..head].rfind('\n').map_or(0, |at| at + 1);
+    let start = line_start(old, head);
     let kept = old[old.len() - tail..].split_once('\n').map_or(0, |(_, rest)| rest.len());
     (start, &old[start..old.len() - kept], &new[start..new.len() - kept])
 }

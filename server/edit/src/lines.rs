@@ -126,6 +126,20 @@ pub fn indent_of(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
+/// The indentation of the line that an offset is on.
+pub fn indent_at(text: &str, offset: usize) -> &str {
+    indent_of(&text[line_start(text, offset)..])
+}
+
+pub fn line_start(text: &str, offset: usize) -> usize {
+    text[..offset].rfind('\n').map_or(0, |at| at + 1)
+}
+
+/// Before the line's ending.
+pub fn line_end(text: &str, offset: usize) -> usize {
+    text[offset..].find(['\r', '\n']).map_or(text.len(), |at| offset + at)
+}
+
 pub(crate) fn is_blank(line: &str) -> bool {
     line.trim().is_empty()
 }

@@ -86,8 +86,9 @@ impl Agent {
         (call.events)(Event::Prompt(task.clone()));
 
         let dialect = config.dialect.unwrap_or_default();
+        let keys: Vec<_> = self.connection.key.iter().map(|key| key.0.clone()).collect();
         let on_output = |printed: &str| {
-            let words = dialect.progress(printed).map(|words| redact(&words.replace(&copied, ""), &[]));
+            let words = dialect.progress(printed).map(|words| redact(&words.replace(&copied, ""), &keys));
             words.into_iter().for_each(|words| (call.events)(Event::Working(seed_edit::words::excerpt(&words))));
         };
         let input = if self.arguments.iter().any(|word| word.contains(PROMPT_FILE)) { "" } else { &task };
@@ -104,7 +105,6 @@ impl Agent {
             }
             Exit::Flooded => Err(limits::REPLY.exceeded(format!("The output of `{name}`"))),
             _ => dialect.report(&ended, &output_file).map_err(|cause| {
-                let keys: Vec<_> = self.connection.key.iter().map(|key| key.0.clone()).collect();
                 let cause: String =
                     redact(&cause, &keys).split_whitespace().collect::<Vec<_>>().join(" ").chars().take(300).collect();
                 Error::unavailable(format!(

@@ -98,7 +98,7 @@ impl<'a> Selected<'_, 'a> {
                 || !ancestors(*jump).take_while(|around| around.start_byte() >= self.range.start).any(catches)
         };
         let sees_scope: &[&str] = if is_python(&self.file) {
-            &["global", "nonlocal", "locals", "eval", "exec", "del"]
+            &["global", "nonlocal", "locals", "vars", "dir", "eval", "exec", "del"]
         } else {
             &["eval", "arguments", "var", "using"]
         };
@@ -120,8 +120,12 @@ impl<'a> Selected<'_, 'a> {
         {
             "they depend on the class or the object around them"
         } else if sees_scope.iter().any(|word| {
-            !find(&self.file, self.outermost, false, |node| node.child_count() == 0 && self.file.text_of(node) == *word)
-                .is_empty()
+            !find(&self.file, self.outermost, false, |node| {
+                // With an argument, these two look at that and not at the scope.
+                let sees_all = !matches!(*word, "vars" | "dir") || self.file.text[node.end_byte()..].starts_with("()");
+                node.child_count() == 0 && self.file.text_of(node) == *word && sees_all
+            })
+            .is_empty()
         }) {
             "the function's variables can change in ways that the code does not show"
         } else {
@@ -158,9 +162,6 @@ impl<'a> Selected<'_, 'a> {
             }
             seen.push(first.name);
             self.trace(name, &bound, &mut flow)?;
-        }
-        if !flow.results.is_empty() && self.is_within(&["try_", "with_"]) {
-            return Err("a handler could see their variables half set".into());
         }
         Ok(flow)
     }
@@ -218,8 +219,14 @@ impl<'a> Selected<'_, 'a> {
         }
         let is_read_later = elsewhere.iter().any(|node| node.start_byte() >= self.range.end || in_closure(node))
             || self.is_within(&["for_", "while_", "do_"]);
+        if is_written && is_read_later && self.is_within(&["try_", "with_"]) {
+            return Err("a handler could see their variables half set".into());
+        }
         let is_result = is_written && is_read_later && !self.always_leaves();
         let is_declared_here = !is_python(&self.file) && inside(&bound[0].name);
+        if is_declared_here && !is_result && !elsewhere.is_empty() {
+            return unsure("is declared in them, and used outside");
+        }
         let is_set_here = is_declared_here || (is_python(&self.file) && self.sets_first(name, &here, is_result));
         if !is_set_here {
             let known = bound

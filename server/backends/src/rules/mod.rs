@@ -9,16 +9,15 @@ pub mod recording;
 mod refactor;
 mod syntax;
 
-use std::sync::Arc;
-
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
 use seed_context::{Names, Scope};
-use seed_edit::{Change, Ending, FileChange, Files as _, Reply, rewrite};
+use seed_edit::{Change, Ending, FileChange, Files as _, Reply};
 use seed_grammars::Language;
 use seed_protocol::{Audit, Commands, Data, DataSchema, Error, Intent, Output, OutputFormat, Response, Result};
 
 pub use self::audit::findings;
+use crate::answer::with_tests;
 use crate::work::Work;
 use crate::{Backend, Call, Turn};
 
@@ -90,21 +89,14 @@ fn unread_part(scope: &Scope) -> Option<String> {
     Some(format!("line {line} does not parse, so mend that first"))
 }
 
-fn change(Work { request, files, scope, tests }: &Work<'_>, skill: &str) -> Result<(Change, Option<String>)> {
+fn change(work: &Work<'_>, skill: &str) -> Result<(Change, Option<String>)> {
+    let Work { request, files, scope, tests } = work;
     let (snapshot, file) = (files.snapshot(), &scope.file);
     if let Some(tests) = tests {
-        let old = files.read(&tests.file)?;
-        let test_file = old.clone().unwrap_or_else(|| Arc::new(files.create(&tests.file, "")));
-        let Some(outline) = outline::write(scope, tests, &test_file.text) else { return Ok(Default::default()) };
-        let text = rewrite::add_tests(
-            &test_file,
-            &tests.setting,
-            &Reply::parse(&format!("``````\n{}``````\n", outline.code), Ending::Finished)?,
-        )?;
-        return Ok((
-            Change::new(FileChange::between(old, Some(Arc::new(test_file.with_text(&text))))),
-            Some(outline.summary),
-        ));
+        let existing = files.read(&tests.file)?.map(|file| file.text.clone()).unwrap_or_default();
+        let Some(outline) = outline::write(scope, tests, &existing) else { return Ok(Default::default()) };
+        let fenced = format!("``````\n{}``````\n", outline.code);
+        return Ok((with_tests(work, tests, &Reply::parse(&fenced, Ending::Finished)?)?, Some(outline.summary)));
     }
     let text = match skill {
         "refactor" => refactor::simplified(snapshot, scope),

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+pub(super) use seed_edit::{indent_at, line_end, line_start};
 use seed_grammars::{Family, Node, NodeExt, Parsed, Role, Visit, walk};
 
 pub(super) const FUNCTIONS: &[Role] = &[Role::Function, Role::Lambda];
@@ -105,19 +106,6 @@ pub(super) fn always_exits(branch: Node<'_>) -> bool {
             && chain.branches.iter().all(|(_, branch)| always_exits(*branch))
     };
     statements(branch).last().is_some_and(|last| is_exit(*last) || Chain::of(*last).is_some_and(all_exit))
-}
-
-pub(super) fn line_start(text: &str, offset: usize) -> usize {
-    text[..offset].rfind('\n').map_or(0, |at| at + 1)
-}
-
-/// Before the line's ending.
-pub(super) fn line_end(text: &str, offset: usize) -> usize {
-    text[offset..].find(['\r', '\n']).map_or(text.len(), |at| offset + at)
-}
-
-pub(super) fn indent_at(text: &str, offset: usize) -> &str {
-    seed_edit::indent_of(&text[line_start(text, offset)..])
 }
 
 pub(super) fn starts_line(text: &str, node: Node<'_>) -> bool {

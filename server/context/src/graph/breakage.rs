@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use seed_edit::check::{InterfaceChange, interface_changes};
-use seed_edit::words::{mentions, positions, words};
-use seed_edit::{Change, FileChange, text_edits};
-use seed_grammars::{Definition, Family, Item, NodeExt, Part, Role};
+use seed_edit::words::{is_word_char, mentions, positions, words};
+use seed_edit::{Change, FileChange, line_start, text_edits};
+use seed_grammars::{Definition, Family, Item, Node, NodeExt, Part, Role};
 use seed_workspace::Snapshot;
 use typed_arena::Arena;
 
@@ -47,8 +47,39 @@ pub fn undefined_names(before: &Snapshot, after: &Snapshot, change: &Change) -> 
             })
         });
         names.extend(found.into_iter().map(String::from));
+        let types = imported_as_types(new).into_iter();
+        names.extend(types.filter(|name| calls_of(new_text, name) > calls_of(old_text, name)));
     }
     names.into_iter().collect()
+}
+
+/// Names from `if TYPE_CHECKING:` or `import type`, which are not there when the code runs.
+fn imported_as_types(root: Site<'_>) -> Vec<String> {
+    let file = root.parsed;
+    if !file.text.contains("TYPE_CHECKING") && !file.text.contains("import type ") {
+        return Vec::new();
+    }
+    let is_for_types = |node: &Node<'_>| {
+        let condition = || node.parent()?.parent()?.child_by_field_name("condition");
+        file.text_of(*node).starts_with("import type ") && file.language.family() == Family::Ecma
+            || condition().is_some_and(|test| file.text_of(test).trim_start_matches("typing.") == "TYPE_CHECKING")
+    };
+    let (types, values): (Vec<_>, Vec<_>) = file.import_statements().into_iter().partition(|(it, _)| is_for_types(it));
+    // A function may import it again for itself.
+    let is_imported_again = |name: &str| {
+        values.iter().flat_map(|(_, imports)| imports).any(|import| import.local == name)
+            || file.text.lines().filter(|line| mentions(line, "import") && mentions(line, name)).count() > 1
+    };
+    let names = types.into_iter().flat_map(|(_, imports)| imports).map(|import| import.local);
+    names.filter(|name| !is_imported_again(name)).collect()
+}
+
+/// How often a name or one of its members is called.
+fn calls_of(text: &str, name: &str) -> usize {
+    let is_call = |at: &usize| {
+        !text[..*at].ends_with('.') && text[*at..].trim_start_matches(|c| is_word_char(c) || c == '.').starts_with('(')
+    };
+    positions(text, name).filter(is_call).count()
 }
 
 fn outer_function<'a>(root: Site<'a>, range: &Range<usize>) -> Option<Definition<'a>> {
@@ -66,7 +97,7 @@ fn is_inside_function(root: Site<'_>, range: &Range<usize>) -> bool {
 /// An edit's whole lines, to the end of its function: a removed line may have bound a name that later ones use.
 fn widened(root: Site<'_>, range: Range<usize>) -> Range<usize> {
     let text = root.parsed.text;
-    let start = text[..range.start].rfind('\n').map_or(0, |at| at + 1);
+    let start = line_start(text, range.start);
     let end = text[range.end..].find('\n').map_or(text.len(), |at| range.end + at);
     let around = [start.saturating_sub(2), end.saturating_sub(1)]
         .map(|at| outer_function(root, &(at..at)).map_or(end, |function| function.range.end));

@@ -67,3 +67,17 @@ fn a_caller_is_broken_when_its_call_no_longer_fits() {
         assert_eq!(after(fixture, "def f(a, b=1)", to).1, expected, "{to}");
     }
 }
+
+#[test]
+fn a_name_that_is_imported_for_type_checking_cannot_be_called() {
+    let python = "//- a.py\nfrom typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from pathlib import Path\ndef $0f(a):\n    HERE\n";
+    for (to, expected) in
+        [("return Path(a)", "Path"), ("b: Path = a", ""), ("from pathlib import Path\n    Path(a)", "")]
+    {
+        assert_eq!(after(python, "HERE", to).0, expected, "{to}");
+    }
+    assert_eq!(
+        after("//- a.ts\nimport type { A } from 'a';\nfunction $0f() {\n  HERE;\n}\n", "HERE", "new A()").0,
+        "A"
+    );
+}

@@ -67,7 +67,7 @@ pub(crate) fn is_comment_line(line: &str, file: &Source) -> bool {
     let in_block = || {
         let opens = line.trim_start_matches('{').starts_with("/*")
             && line.split_once("*/").is_none_or(|(_, rest)| matches!(rest, "" | "}"));
-        opens || line == "*" || line == "*/" || line.starts_with("* ")
+        opens || line == "*" || line == "*/" || line.starts_with("* ") && !line.ends_with(';')
     };
     line.starts_with(marker) || (marker == "//" && in_block())
 }

@@ -1,5 +1,6 @@
 //! Applies one file's hunks. Each is located in the original text, by whole lines.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use seed_protocol::{Error, Result};
@@ -48,7 +49,7 @@ fn place(file: &Haystack<'_>, hunk: &Hunk) -> Result<(Vec<Splice>, bool), &'stat
         let old = if hunk.at_end { end..end } else { 0..end };
         return Ok((vec![Splice { old, new: new.into_iter().map(String::from).collect() }], true));
     }
-    let sections = Sections::of(&file.lines, &hunk.headings);
+    let sections = Sections { lines: &file.lines, headings: &hunk.headings, found: OnceCell::new() };
     let search = |hunk: &Hunk| {
         find(file, hunk, Sign::Added, &|start| may_be_picked(hunk, start, end) || sections.is_near(start, hunk))
     };
@@ -103,7 +104,7 @@ fn may_be_picked(hunk: &Hunk, start: usize, end: usize) -> bool {
 }
 
 /// Unique text beats a line number. Among several matches, only evidence that is exactly right picks one.
-fn pick<'m>(hunk: &Hunk, matches: &'m [Match], sections: &Sections, end: usize) -> Result<&'m Match, &'static str> {
+fn pick<'m>(hunk: &Hunk, matches: &'m [Match], sections: &Sections<'_>, end: usize) -> Result<&'m Match, &'static str> {
     let only = |fits: &dyn Fn(&Match) -> bool| {
         let mut fitting = matches.iter().filter(|found| fits(found));
         fitting.next().filter(|_| fitting.next().is_none())
@@ -119,10 +120,16 @@ fn pick<'m>(hunk: &Hunk, matches: &'m [Match], sections: &Sections, end: usize) 
 }
 
 /// The lines under a hunk's `@@` heading, where that names one place.
-struct Sections(Option<Range<usize>>);
+/// Finding them reads the whole file, and most hunks never need it.
+struct Sections<'a> {
+    lines: &'a Lines<'a>,
+    headings: &'a [String],
+    found: OnceCell<Option<Range<usize>>>,
+}
 
-impl Sections {
-    fn of(lines: &Lines<'_>, headings: &[String]) -> Self {
+impl Sections<'_> {
+    fn range(&self) -> Option<&Range<usize>> {
+        let Self { lines, headings, found } = self;
         let narrow = |within: Range<usize>, heading: &String| {
             let with = |test: &dyn Fn(&str) -> bool| {
                 within.clone().filter(|&line| test(lines.get(line).trim())).take(2).collect::<Vec<_>>()
@@ -136,15 +143,15 @@ impl Sections {
             let [start] = found[..] else { return None };
             Some(start..section_end(lines, start).min(within.end))
         };
-        Self(headings.iter().try_fold(0..lines.len(), narrow).filter(|_| !headings.is_empty()))
+        found.get_or_init(|| headings.iter().try_fold(0..lines.len(), narrow).filter(|_| !headings.is_empty())).as_ref()
     }
 
     fn is_near(&self, start: usize, hunk: &Hunk) -> bool {
-        self.0.as_ref().is_some_and(|section| start + hunk.lines.len() >= section.start && start < section.end)
+        self.range().is_some_and(|section| start + hunk.lines.len() >= section.start && start < section.end)
     }
 
     fn holds(&self, found: &Match) -> bool {
-        self.0.as_ref().is_some_and(|section| section.contains(&found.lines[0]) || found.lines.contains(&section.start))
+        self.range().is_some_and(|section| section.contains(&found.lines[0]) || found.lines.contains(&section.start))
     }
 }
 
@@ -165,11 +172,11 @@ fn section_end(lines: &Lines<'_>, heading: usize) -> usize {
 }
 
 /// An insertion's context still matches after it is made, so the new lines are looked for too.
-fn is_applied(file: &Haystack<'_>, hunk: &Hunk, old: &Match, sections: &Sections) -> bool {
+fn is_applied(file: &Haystack<'_>, hunk: &Hunk, old: &Match, sections: &Sections<'_>) -> bool {
     let (first, last) = (old.lines[0], old.lines[old.lines.len() - 1]);
     let is_claimed = |start: usize| {
         (hunk.old_start == Some(start + 1) && start != first)
-            || (sections.0.as_ref().is_some_and(|section| section.contains(&start)) && !sections.holds(old))
+            || (sections.range().is_some_and(|section| section.contains(&start)) && !sections.holds(old))
     };
     let is_here = |start: usize| start <= first && first - start <= hunk.lines.len();
     hunk.has(Sign::Added)

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use seed_protocol::{Error, Result};
 
 use self::search::Haystack;
-use crate::reply::{Block, Hunk, Section, Sign, find_in_prose, resolve};
+use crate::reply::{Block, Hunk, Section, Sign, find_in_prose, in_lead_in, resolve};
 use crate::{Change, FileChange, Files, Reply, check};
 
 /// All that a reply says about one file.
@@ -52,13 +52,14 @@ impl Reply<'_> {
 }
 
 fn target_of<'r>(section: &'r Section<'r>, files: &dyn Files, last: Option<&Path>) -> Result<Target<'r>> {
-    let named_in = |prose: &[&str]| match find_in_prose(prose, files) {
-        Some(written) => resolve(&written, files),
-        None => last.map(Path::to_owned).ok_or_else(|| Error::malformed("An edit does not say which file it is for.")),
+    let named_in = |prose: &[&str], first: Option<&Hunk>| match (find_in_prose(prose, files), last) {
+        (Some(written), _) => resolve(&written, files),
+        (None, Some(last)) if !names_a_rival(prose, first, last, files) => Ok(last.to_owned()),
+        _ => Err(Error::malformed("An edit does not say which file it is for.")),
     };
     let (path, hunks, blocks) = match section {
-        Section::Hunks { prose, hunks } => (named_in(prose)?, hunks.clone(), Vec::new()),
-        Section::Block { prose, block } => (named_in(prose)?, Vec::new(), vec![block]),
+        Section::Hunks { prose, hunks } => (named_in(prose, hunks.first())?, hunks.clone(), Vec::new()),
+        Section::Block { prose, block } => (named_in(prose, Some(&block.to_hunk(|_| false)))?, Vec::new(), vec![block]),
         Section::Diff { old, new, hunks } => {
             let (mut old, new) = diff_paths(old.as_deref(), new.as_deref(), files)?;
             // This is how `diff -N` writes a new file.
@@ -71,6 +72,17 @@ fn target_of<'r>(section: &'r Section<'r>, files: &dyn Files, last: Option<&Path
     let creates =
         blocks.first().is_some_and(|block| block.to_hunk(|_| false).old().is_empty()) && files.read(&path)?.is_none();
     Ok(Target { old: (!creates).then(|| path.clone()), new: Some(path), hunks, blocks })
+}
+
+/// Whether the words above a hunk may mean another file than `last`: one that the hunk fits too, or one that is not there.
+fn names_a_rival(prose: &[&str], hunk: Option<&Hunk>, last: &Path, files: &dyn Files) -> bool {
+    let is_rival = |path: &PathBuf| match files.read(path) {
+        Ok(Some(other)) => {
+            hunk.is_some_and(|hunk| !hunk.old().is_empty() && Haystack::new(&other).contains(&hunk.old()))
+        }
+        _ => path.extension() == last.extension() && path.file_name() != last.file_name(),
+    };
+    in_lead_in(prose).iter().filter_map(|word| resolve(word, files).ok()).any(|path| path != last && is_rival(&path))
 }
 
 fn diff_paths(old: Option<&str>, new: Option<&str>, files: &dyn Files) -> Result<(Option<PathBuf>, Option<PathBuf>)> {
@@ -118,6 +130,15 @@ impl Target<'_> {
         let old = files.read(old_path)?.ok_or_else(missing)?;
         let haystack = Haystack::new(&old);
         self.hunks.extend(self.blocks.iter().map(|block| block.to_hunk(|lines| haystack.contains(lines))));
+        // In code the syntax gate sees it, and in prose it may underline a heading.
+        let is_data = old.language.is_none()
+            && old
+                .path
+                .extension()
+                .is_some_and(|ending| !["md", "markdown", "rst", "txt", "adoc"].iter().any(|it| ending == *it));
+        if is_data && self.blocks.iter().any(|block| block.ends_with_spare_divider()) && !old.text.contains("=====") {
+            return Err(Error::malformed("A SEARCH block has a second `=======` line."));
+        }
         let text = file::patch(&haystack, &self.hunks)?;
         drop(haystack);
         match self.new {

@@ -9,10 +9,11 @@ mod unified;
 use seed_protocol::{Error, Result, limits};
 
 pub(crate) use self::hunk::{Hunk, HunkHeader, Line, Sign};
-pub(crate) use self::paths::{find_in_prose, resolve};
+pub(crate) use self::paths::{find_in_prose, in_lead_in, resolve};
 pub(crate) use self::search_replace::Block;
 use crate::lines::{indent_of, is_blank};
 use crate::source::BOM;
+use crate::words::{excerpt, mentions, words};
 
 /// Whether a reply is known to be whole.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -83,6 +84,10 @@ pub(crate) fn cut_off() -> Error {
     Error::malformed("The reply was cut off part-way.")
 }
 
+fn broken_at(line: &str) -> Error {
+    Error::malformed(format!("The reply has a broken edit at `{}`.", excerpt(line)))
+}
+
 impl<'a> Reply<'a> {
     pub fn parse(text: &'a str, ending: Ending) -> Result<Self> {
         limits::REPLY.check("The reply", text.len())?;
@@ -122,6 +127,9 @@ impl<'a> Reply<'a> {
                     }
                 }
                 None => {
+                    if !reply.sections.is_empty() && reader.is_at_loose_change() {
+                        reply.fault.get_or_insert_with(|| broken_at(line));
+                    }
                     reply.fences.extend(reader.track_fence());
                     prose.push(line);
                 }
@@ -165,7 +173,7 @@ impl<'a> Reader<'a> {
         } else if HunkHeader::parse(line).is_some() && self.fence.as_ref().is_none_or(|fence| !fence.is_code(self.at)) {
             Some(self.hunks(false).map(|hunks| vec![Section::Hunks { prose: std::mem::take(prose), hunks }]))
         } else if self.is_stray(line) {
-            Some(Err(Error::malformed(format!("The reply has a broken edit at `{}`.", crate::words::excerpt(line)))))
+            Some(Err(broken_at(line)))
         } else {
             None
         }
@@ -183,6 +191,20 @@ impl<'a> Reader<'a> {
                 && ["--- ", "*** ", "diff -", "<"].iter().any(|start| line.starts_with(start))
                 && !line.ends_with('>')
                 && !in_code)
+    }
+
+    /// Signed lines that belong to no hunk. Beside other edits, they are a part that would be left out.
+    fn is_at_loose_change(&self) -> bool {
+        let starts = |at: usize, sign: char| self.line(at).is_some_and(|line| line.starts_with(sign));
+        match &self.fence {
+            Some(fence) => matches!(fence.tag, "diff" | "patch") && (starts(self.at, '-') || starts(self.at, '+')),
+            None => {
+                // Two points of a list look like this too, but they are not two versions of one line.
+                let points = [self.at, self.at + 1].map(|at| self.line(at)?.get(1..)?.strip_prefix(' '));
+                let is_list = matches!(points, [Some(a), Some(b)] if !words(a).any(|word| mentions(b, word)));
+                starts(self.at, '-') && starts(self.at + 1, '+') && !is_list
+            }
+        }
     }
 
     fn closes_fence(&self, line: &str) -> bool {

@@ -121,6 +121,14 @@ pub(crate) fn find_in_prose(prose: &[&str], files: &dyn Files) -> Option<String>
     })
 }
 
+/// The words like paths in a line that leads into an edit, as "Now in b.py:" does.
+pub(crate) fn in_lead_in(prose: &[&str]) -> Vec<String> {
+    let nearest = prose.iter().rfind(|line| !is_blank(line) && super::fence_marker(line.trim_start()).is_none());
+    let line = nearest.filter(|line| line.len() < 1000 && line.trim_end_matches([' ', '*']).ends_with(':'));
+    let words = line.into_iter().flat_map(|line| line.split([' ', ',', '(', ')']));
+    words.map(undecorated).filter(|word| looks_like_path(word)).collect()
+}
+
 /// The file that a written path means. A prefix such as git's `a/` comes off, unless it is a real folder.
 pub(crate) fn resolve(written: &str, files: &dyn Files) -> Result<PathBuf> {
     let exists = |path: &Result<PathBuf>| path.as_ref().is_ok_and(|path| !matches!(files.read(path), Ok(None)));

@@ -61,6 +61,10 @@ impl<'a> Reader<'a> {
 }
 
 impl Block<'_> {
+    pub(crate) fn ends_with_spare_divider(&self) -> bool {
+        self.dividers.len() > 1 && self.dividers.last() == Some(&(self.lines.len() - 1))
+    }
+
     /// `occurs` says whether some lines are in the file. A divider that the file has in that very place is content.
     pub(crate) fn to_hunk(&self, mut occurs: impl FnMut(&[&str]) -> bool) -> Hunk {
         let last = self.dividers[self.dividers.len() - 1];

@@ -88,9 +88,20 @@ impl<'a> Reader<'a> {
             if self.ending == Ending::Unknown && self.lines[self.at..].iter().all(|line| line.is_empty()) {
                 self.check_last_hunk(&mut hunk, counts)?;
             }
+            if let Some(line) = self.peek().filter(|line| !in_envelope && self.has_lost_its_sign(line, &hunk, counts)) {
+                return Err(super::broken_at(line));
+            }
             hunk.narrow();
             hunks.push(hunk);
         }
+    }
+
+    /// Whether the line that ends a hunk is one of the added lines that its counts still promise.
+    fn has_lost_its_sign(&self, line: &str, hunk: &Hunk, counts: Option<(usize, usize)>) -> bool {
+        let is_promised = counts.is_some_and(|(old, new)| hunk.old().len() == old && hunk.new_side().len() < new);
+        let is_marker = line.starts_with(['@', '`', '~', '<', '*']) || self.file_header_at(self.at);
+        let follows_addition = self.line(self.at - 1).is_some_and(|last| last.starts_with('+'));
+        is_promised && follows_addition && !is_marker && !is_blank(line) && !is_prose(line) && !line.ends_with(':')
     }
 
     fn end_of_hunk(&self, counts: Option<(usize, usize)>, in_envelope: bool) -> usize {
@@ -176,7 +187,8 @@ impl<'a> Reader<'a> {
         // Empty lines at the end only set the hunk apart, unless the counts take them in.
         let spare = counts.map_or(usize::MAX, |(old, _)| hunk.old().len().saturating_sub(old));
         let empty = body.iter().rev().take_while(|line| line.is_empty()).count();
-        let is_exact = counts.is_some_and(|(_, new)| spare <= empty && hunk.new_side().len() == new + spare);
+        let is_exact =
+            counts.is_some_and(|(_, new)| spare <= empty && hunk.new_side().len() == new.saturating_add(spare));
         hunk.lines.truncate(hunk.lines.len() - if is_exact { spare } else { empty });
         hunk.final_newline = (no_newline.0 != no_newline.1).then_some(no_newline.0);
         let is_crlf = |at: usize| self.raw.get(at).is_some_and(|line| line.ends_with("\r\n"));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use seed_grammars::{Family, NodeExt, Parsed, Visit, walk};
 
-use crate::lines::{indent_of, indent_unit, is_blank};
+use crate::lines::{indent_at, indent_of, indent_unit, is_blank};
 use crate::{Source, words};
 
 #[derive(Debug, Clone, Default)]
@@ -34,20 +34,6 @@ fn multiline_strings(parsed: &Parsed<'_>, range: &Range<usize>) -> Vec<Range<usi
         Visit::Skip
     });
     strings
-}
-
-/// The indentation of the line that an offset is on.
-pub(super) fn indent_at(text: &str, offset: usize) -> &str {
-    indent_of(&text[line_start(text, offset)..])
-}
-
-pub(super) fn line_start(text: &str, offset: usize) -> usize {
-    text[..offset].rfind('\n').map_or(0, |at| at + 1)
-}
-
-/// Before the line's ending.
-pub(super) fn line_end(text: &str, offset: usize) -> usize {
-    text[offset..].find(['\r', '\n']).map_or(text.len(), |at| offset + at)
 }
 
 impl Block {

@@ -1,14 +1,13 @@
 //! Takes the documentation from new code, and leaves the old code byte for byte.
 
-use seed_grammars::{Definition, DocStyle, NodeExt, Parsed, Role, Visit, docstring, walk};
+use seed_grammars::{Definition, DocStyle, NodeExt, Parsed, Role, docstring};
 use seed_protocol::{Error, Result};
 
 use super::Subject;
-use super::block::{Block, indent_at, line_end, line_start};
+use super::block::Block;
 use super::fragment::{self, Item};
-use crate::check::is_comment_line;
-use crate::lines::{is_blank, with_endings_of};
-use crate::{Source, TextEdit, apply_edits};
+use crate::TextEdit;
+use crate::lines::{indent_at, is_blank, line_end, line_start};
 
 fn no_docs() -> Error {
     Error::malformed("The reply adds no documentation.")
@@ -23,7 +22,13 @@ pub fn docs_edit(file: &Parsed<'_>, definition: &Definition<'_>, docs: &str) -> 
 pub(super) fn edit_for(file: &Parsed<'_>, definition: &Definition<'_>, docs: &Block) -> Option<TextEdit> {
     let text = file.text;
     let starts_line = |at: usize| is_blank(&text[line_start(text, at)..at]);
-    if let Some(old) = file.docs_of(definition) {
+    // Go's directives stand at the end of the doc comment, and are code.
+    let without_directives = |old: std::ops::Range<usize>| {
+        let is_code = |line: &&str| line.trim() == "//" || line.trim_start().starts_with("//") && is_directive(line);
+        let code: usize = text[old.clone()].split_inclusive('\n').rev().take_while(is_code).map(str::len).sum();
+        Some(old.start..old.start + text[old.start..old.end - code].trim_end().len()).filter(|docs| !docs.is_empty())
+    };
+    if let Some(old) = file.docs_of(definition).and_then(without_directives) {
         return Some(TextEdit::replace(old.clone(), docs.render(indent_at(text, old.start), None).trim_start()));
     }
     if file.language.traits.docs != DocStyle::Docstring {
@@ -52,7 +57,7 @@ pub(super) fn edit_for(file: &Parsed<'_>, definition: &Definition<'_>, docs: &Bl
     Some(TextEdit::insert(line_end(text, colon.end_byte()), format!("\n{docs}{gap}")))
 }
 
-fn is_directive(comment: &str) -> bool {
+pub(super) fn is_directive(comment: &str) -> bool {
     ["eslint-", "@ts-", "biome-ignore", "prettier-ignore", "//go:", "NOLINT", "nolint"]
         .iter()
         .any(|mark| comment.contains(mark))
@@ -139,63 +144,4 @@ fn loose_docs(file: &Parsed<'_>, code: &str) -> Option<Block> {
     let comments: Vec<_> =
         top.iter().take_while(|node| node.is_comment() && reply.text_of(**node).starts_with(opening)).collect();
     Some(Block::cut(&reply, comments.first()?.start_byte()..comments.last()?.end_byte()))
-}
-
-/// `new` if it differs from `old` only in comments and docstrings, and otherwise `old` with the documentation of `new`.
-pub fn docs_only(old: &Source, new: &Source) -> Result<String> {
-    if code_lines(old) == code_lines(new) {
-        return Ok(new.text.to_string());
-    }
-    let changed_code =
-        || Error::malformed(format!("The reply changes code in {}, and adds no documentation.", old.name));
-    let (before, after) = old.parsed().zip(new.parsed()).ok_or_else(changed_code)?;
-    let mut offered = after.definitions();
-    let mut edits = Vec::new();
-    for (path, definition) in before.definitions() {
-        let Some(index) = offered.iter().position(|(other, _)| *other == path) else { continue };
-        let docs = after.docs_of(&offered.remove(index).1);
-        if let Some(docs) = docs
-            .filter(|docs| before.docs_of(&definition).is_none_or(|old| before.text[old] != after.text[docs.clone()]))
-        {
-            edits.extend(edit_for(&before, &definition, &Block::cut(&after, docs)));
-        }
-    }
-    let text = with_endings_of(&old.text, &apply_edits(&old.text, edits));
-    if *text == *old.text || code_lines(&old.with_text(&text)) != code_lines(old) {
-        return Err(changed_code());
-    }
-    Ok(text)
-}
-
-/// What is left of a file's lines without comments, docstrings and blank lines.
-fn code_lines(file: &Source) -> Vec<String> {
-    let mut edits = Vec::new();
-    if let Some(parsed) = file.parsed() {
-        walk(parsed.root, |node| {
-            let holds_docs = node == parsed.root
-                || node.kind() == "block" && node.parent().is_some_and(|parent| parent.kind().ends_with("definition"));
-            let docs = docstring(node).filter(|docs| {
-                holds_docs
-                    && parsed.language.traits.docs == DocStyle::Docstring
-                    && !parsed.text_of(*docs).starts_with(['f', 'F'])
-            });
-            edits.extend(docs.map(|docs| TextEdit::replace(docs.byte_range(), "")));
-            let text = parsed.text_of(node);
-            if node.is_comment() && !is_directive(text) && !text.starts_with("#!") {
-                edits.push(TextEdit::replace(node.start_byte()..node.start_byte() + text.trim_end().len(), ""));
-            } else if node.is_string() && node.parent().is_none_or(|parent| parent.kind() != "expression_statement") {
-                // The blank lines and spaces inside a string are code.
-                edits.push(TextEdit::replace(node.byte_range(), text.escape_debug().to_string()));
-            }
-            if node.is_comment() || node.is_string() { Visit::Skip } else { Visit::Children }
-        });
-    }
-    let code = apply_edits(&file.text, edits);
-    let is_code = |line: &&str| !is_blank(line) && (file.language.is_some() || !is_comment_line(line, file));
-    let original: std::collections::HashSet<&str> = file.text.lines().collect();
-    // A line keeps its trailing space, unless a comment was cut from it.
-    code.lines()
-        .filter(is_code)
-        .map(|line| if original.contains(line) { line } else { line.trim_end() }.to_owned())
-        .collect()
 }

@@ -1,11 +1,12 @@
 //! Splits the code in a fence into its imports, definitions and other statements.
 
-use seed_grammars::{Family, Import, Language, Node, NodeExt, Parsed, Part, Role, Visit, walk};
+use seed_grammars::{Definition, Family, Import, Language, Node, NodeExt, Parsed, Part, Role, Visit, walk};
 use seed_protocol::{Error, Result};
 
-use super::block::{Block, line_end};
+use super::block::Block;
 use crate::Lines;
-use crate::words::excerpt;
+use crate::lines::line_end;
+use crate::words::{excerpt, mentions};
 
 #[derive(Debug, Clone)]
 pub(super) struct Item {
@@ -18,6 +19,8 @@ pub(super) struct Item {
     /// It parsed only inside a class.
     pub(super) is_member: bool,
     pub(super) has_test: bool,
+    /// A function's parameters and variables.
+    pub(super) locals: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -56,6 +59,10 @@ impl Item {
 
     pub(super) fn is_definition(&self) -> bool {
         matches!(self.kind, Kind::Definition { .. })
+    }
+
+    pub(super) fn binds(&self, name: &str) -> bool {
+        self.locals.iter().any(|local| local == name)
     }
 
     /// Whether it is, or holds, a definition of this name.
@@ -185,7 +192,9 @@ fn items_in<'t>(parsed: &Parsed<'t>, list: Node<'t>, depth: usize) -> Vec<Item> 
             has_test |= depth < 2 && crate::check::is_test(parsed, inner);
             if has_test || depth >= 2 { Visit::Skip } else { Visit::Children }
         });
+        let function = definition.as_ref().filter(|it| depth < 2 && it.fact.role == Role::Function);
         items.push(Item {
+            locals: function.map_or(Vec::new(), |function| locals_of(parsed, function)),
             kind,
             comments: comments
                 .take()
@@ -199,6 +208,20 @@ fn items_in<'t>(parsed: &Parsed<'t>, list: Node<'t>, depth: usize) -> Vec<Item> 
         });
     }
     items
+}
+
+/// There are none where one could be declared global.
+fn locals_of(parsed: &Parsed<'_>, function: &Definition<'_>) -> Vec<String> {
+    let mut names = Vec::new();
+    if !mentions(&parsed.text[function.range.clone()], "global") {
+        walk(function.fact.node, |node| {
+            let facts = parsed.language.facts(node, &[Role::Parameter, Role::Variable, Role::Element]);
+            let bound = facts.iter().filter_map(|fact| fact.get(Part::Name).or(fact.get(Part::Pattern)));
+            names.extend(bound.map(|name| parsed.text_of(name).to_owned()));
+            Visit::Children
+        });
+    }
+    names
 }
 
 /// The name that a statement binds, if it is a plain declaration.

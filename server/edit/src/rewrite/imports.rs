@@ -3,9 +3,9 @@
 use seed_grammars::{Family, Import, Item, NodeExt, Parsed, docstring};
 use seed_protocol::{Error, Result};
 
-use super::block::line_end;
 use super::fragment;
 use crate::TextEdit;
+use crate::lines::line_end;
 
 /// Whether one import makes another needless, or would clash with it.
 pub(super) fn binds_same_name(a: &Import, b: &Import) -> bool {

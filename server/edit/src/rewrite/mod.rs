@@ -1,10 +1,13 @@
 //! Puts plain code from a reply where it belongs: a rewritten scope, its documentation, or new tests.
 
 mod block;
+mod companions;
 mod definition;
 mod docs;
+mod docs_only;
 mod fragment;
 mod imports;
+mod modifiers;
 mod new_tests;
 mod statements;
 
@@ -13,7 +16,8 @@ use std::ops::Range;
 use seed_grammars::Language;
 use seed_protocol::{Error, Result};
 
-pub use self::docs::{docs_edit, docs_only};
+pub use self::docs::docs_edit;
+pub use self::docs_only::docs_only;
 pub use self::new_tests::{TestSetting, add_tests};
 use crate::lines::{is_blank, with_endings_of};
 use crate::words::{mentions, same_ignoring_space};

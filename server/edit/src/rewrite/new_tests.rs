@@ -5,11 +5,10 @@ use std::collections::HashSet;
 use seed_grammars::{Family, Import, ImportStyle, Item as Imported, Language, NodeExt, Parsed, Role};
 use seed_protocol::{Error, Result};
 
-use super::block::{indent_at, line_start};
 use super::fragment::{self, Item, Kind, variable_in};
 use super::imports::{self, binds_same_name};
 use crate::check::test_module;
-use crate::lines::{indent_unit, with_endings_of};
+use crate::lines::{indent_at, indent_unit, line_start, with_endings_of};
 use crate::words::{mentions, positions};
 use crate::{Reply, Source, TextEdit, apply_edits};
 

@@ -3,9 +3,9 @@
 use seed_grammars::{NodeExt, Parsed};
 use seed_protocol::{Error, Result};
 
-use super::block::{Block, line_end};
+use super::block::Block;
 use super::{Subject, definition, fragment, imports};
-use crate::lines::{indent_of, indent_unit, is_blank};
+use crate::lines::{indent_of, indent_unit, is_blank, line_end};
 use crate::words::same_ignoring_space;
 use crate::{Lines, TextEdit};
 
@@ -102,18 +102,30 @@ fn without_echo<'c>(code: &'c str, file: &Lines<'_>, scope: &std::ops::Range<usi
     };
     let reach = own.len().min(500) * 2;
     let reply = texts(&lines, &own);
-    let inside = texts(file, &filled(file, scope.clone()));
-    let above = texts(file, &filled(file, scope.start.saturating_sub(reach)..scope.start));
-    let below = texts(file, &filled(file, scope.end..(scope.end + reach).min(file.len())));
+    let around =
+        [scope.start.saturating_sub(reach)..scope.start, scope.clone(), scope.end..(scope.end + reach).min(file.len())];
+    let around = around.map(|range| filled(file, range));
+    let [above, inside, below] = around.each_ref().map(|indexes| texts(file, indexes));
+    // The same words are another statement where one is nested and the other is not.
+    let is_deeper = |lines: &Lines<'_>, a: Option<&usize>, b: Option<&usize>| {
+        a.zip(b).is_some_and(|(a, b)| indent_of(lines.get(*a)).len() > indent_of(lines.get(*b)).len())
+    };
+    let [is_above_nested, is_below_nested] =
+        [around[0].last(), around[2].first()].map(|line| is_deeper(file, line, around[1].first()));
     // A line that the scope itself starts or ends with is its own, and a lone brace proves nothing.
     let is_telling = |echo: &[String]| echo.iter().any(|line| line.contains(crate::words::is_word_char));
     let head = (1..reply.len().min(500))
+        .filter(|&n| !is_above_nested || is_deeper(&lines, own.get(n - 1), own.get(n)))
         .rfind(|&n| above.ends_with(&reply[..n]) && !inside.starts_with(&reply[..n]) && is_telling(&reply[..n]))
         .unwrap_or(0);
     let rest = &reply[head..];
     let tail = (1..rest.len().min(500)).rfind(|&n| {
         let echo = &rest[rest.len() - n..];
-        below.starts_with(echo) && !inside.ends_with(echo) && (is_telling(echo) || head > 0 && closes_too_many(rest))
+        let is_level = is_below_nested || !is_deeper(&lines, own.get(own.len() - n), own.get(head));
+        is_level
+            && below.starts_with(echo)
+            && !inside.ends_with(echo)
+            && (is_telling(echo) || head > 0 && closes_too_many(rest))
     });
     match own[head..own.len() - tail.unwrap_or(0)] {
         [first, .., last] => lines.slice(first..last + 1),

@@ -259,3 +259,33 @@ fn renames_and_deletions_need_the_right_files() {
             .is_err()
     );
 }
+
+#[test]
+fn no_part_of_a_diff_is_left_out() {
+    let (text, first) = ("a = 1\nb = 2\nc = 3\n", diff("@@\n-a = 1\n+a = 10\n"));
+    for reply in [
+        format!("```diff\n{first}```\nand further down:\n```diff\n b = 2\n-c = 3\n+c = 30\n```\n"),
+        format!("{first}\n...\n-c = 3\n+c = 30\n"),
+        diff("@@ -1,1 +1,2 @@\n-a = 1\n+a = 10\nz = 3\n\nDone.\n"),
+    ] {
+        refused("a.py", text, &reply, "broken edit");
+    }
+    refused("a.yaml", "a: 1\n", &format!("a.yaml\n{}", block("a: 1\n", "a: 2\n=======\n")), "second `=======`");
+    lands("a.md", "a\n", &format!("a.md\n{}", block("a\n", "Title\n=======\n")), "Title\n=======\n");
+    lands("a.js", "a = b\n  + c;\n", &format!("a.js\n{}", block("  + c;\n", "  * c;\n")), "a = b\n  * c;\n");
+}
+
+#[test]
+fn an_edit_stays_in_the_last_file_only_if_no_other_may_be_meant() {
+    let files = [("a.py", "x = 1\nT = 5\n"), ("b.py", "T = 5\n"), ("c.py", "U = 1\n")];
+    let files = Memory(files.map(|(name, text)| (name.into(), text.into())).into());
+    for (words, lands) in [
+        ("Now in b.py (a.py keeps its value):", false),
+        ("Now change d.py:", false),
+        ("And in a.py, for c.py:", true),
+        ("And for self.total:", true),
+    ] {
+        let reply = format!("a.py\n{}\n{words}\n{}", block("x = 1\n", "x = 2\n"), block("T = 5\n", "T = 9\n"));
+        assert_eq!(files.after(&reply).is_ok(), lands, "{words}");
+    }
+}

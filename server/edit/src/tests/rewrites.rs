@@ -264,3 +264,73 @@ fn rust_s_tests_go_in_its_module_and_java_s_in_its_class() {
         "class ATest {\n  @Test\n  void a() {}\n\n  @Test\n  void b() {}\n}\n"
     );
 }
+
+#[test]
+fn what_comes_with_a_function_is_kept_whole_and_in_order_or_refused() {
+    let old = "«def f(x):\n    return old(x)\n»";
+    let (lookup, build) = ("def f(x):\n    return T[x]\n", "def build():\n    return {}\n");
+    for (code, expected) in [
+        (format!("{lookup}T = {{}}\nT['a'] = 1\nprint(T)\n"), format!("T = {{}}\n\n\nT['a'] = 1\n\n\n{lookup}")),
+        (format!("T = {{}}\nT.update(a=1)\n{lookup}"), format!("T = {{}}\n\n\nT.update(a=1)\n\n\n{lookup}")),
+        (format!("{lookup}{build}T = build()\n"), format!("{build}\n\nT = build()\n\n\n{lookup}")),
+        (format!("{lookup}T = {{1: f}}\n"), format!("{lookup}\n\nT = {{1: f}}\n")),
+        (
+            "def f(x):\n    y = x\n    return y\nx = 5\ny = f(x)\nprint(y)\n".into(),
+            "def f(x):\n    y = x\n    return y\n".into(),
+        ),
+    ] {
+        check("a.py", old, Some("f"), &code, &expected);
+    }
+    let local = "def g():\n    rate = 2\n\n\n";
+    let code = "rate = 2\n\n\ndef f(x):\n    return rate\n";
+    check("a.py", &format!("{local}{old}"), Some("f"), code, &format!("{local}{code}"));
+    let above = "from a import clean\nLIMIT = 100  # most\ndef g(x):\n    return x + 10\n";
+    let new = "def f(x):\n    return g(LIMIT)\n";
+    let echo = "LIMIT = 100\ndef g(x):\n    return x + 10\n";
+    check("a.py", &format!("{above}{old}"), Some("f"), &format!("{echo}{new}"), &format!("{above}{new}"));
+    for (code, words) in [
+        (format!("LIMIT = 10\n{new}"), "changes `LIMIT`"),
+        (format!("def g(x):\n    return x + 1\n{new}"), "changes `g`"),
+        ("def clean(x):\n    return 1\ndef f(x):\n    return clean(x)\n".into(), "which the file imports"),
+    ] {
+        let outcome = run(rewrite::rewritten, "a.py", &format!("{above}{old}"), Some("f"), &code);
+        assert!(outcome.as_ref().is_err_and(|message| message.contains(words)), "{code}: {outcome:?}");
+    }
+}
+
+#[test]
+fn each_decorator_and_modifier_is_put_back() {
+    let head = "@route(\n    '/a',\n)\n@login_required\n";
+    let (old, new) = (format!("«{head}def f():\n    old()\n»"), "def f():\n    new()\n");
+    check("a.py", &old, Some("f"), &format!("@login_required\n{new}"), &format!("{head}{new}"));
+    check("a.py", &old, Some("f"), &format!("@route('/b')\n{new}"), &format!("@route('/b')\n@login_required\n{new}"));
+    check(
+        "a.rs",
+        "«#[inline]\npub fn f() { a() }\n»",
+        Some("f"),
+        "#[inline]\nfn f() {}\n",
+        "#[inline]\npub fn f() {}\n",
+    );
+}
+
+#[test]
+fn a_line_at_another_depth_is_no_echo() {
+    let code = "for i in x:\n    if i:\n        log(i)\n        return None\n";
+    check(
+        "a.py",
+        "def f(x):\n«    for i in x:\n        if i: log(i); return None\n»    return None\n",
+        None,
+        code,
+        "def f(x):\n    for i in x:\n        if i:\n            log(i)\n            return None\n    return None\n",
+    );
+    check("a.py", "if x:\n    flush()\n«b(); c()\n»", None, "flush()\nb()\n", "if x:\n    flush()\nflush()\nb()\n");
+}
+
+#[test]
+fn a_go_directive_stays_under_new_docs() {
+    for (above, expected) in [("// Old.\n//\n", "// New.\n//\n"), ("", "// New.\n")] {
+        let fixture = format!("package a\n\n{above}//go:noinline\n«func f() {{}}\n»");
+        let outcome = run(rewrite::documented, "a.go", &fixture, Some("f"), "// New.\nfunc f() {}\n");
+        assert_eq!(outcome, Ok(format!("package a\n\n{expected}//go:noinline\nfunc f() {{}}\n")));
+    }
+}

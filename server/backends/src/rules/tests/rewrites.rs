@@ -150,6 +150,13 @@ fn extraction_declines_what_it_cannot_be_sure_of() {
         ("a.py", "def f(a):\n    if a:\n        b = 1\n    «if a:\n        g(b)»\n", "`b` may not be set"),
         ("a.py", "def f(a):\n    «g = lambda: a»\n    a = 2\n    return g\n", "nested function"),
         ("a.py", "def f(a):\n    try:\n        «a = 1\n        g()»\n    except E:\n        return a\n", "half set"),
+        (
+            "a.py",
+            "def f(h):\n    try:\n        «h = g()\n        return h»\n    finally:\n        h.close()\n",
+            "half set",
+        ),
+        ("a.py", "def f(a):\n    «print('%(a)s' % vars())»\n", "does not show"),
+        ("a.js", "function f() {\n  g();\n  «function g() {}\n  h();»\n}\n", "used outside"),
         ("a.py", "def f(a):\n    «yield a»\n", "yield"),
         ("a.py", "«a = 1»\n", "inside a function"),
         ("a.ts", "function f() {\n  const a = g();\n  «h(a);»\n}\n", "type of `a`"),

@@ -1,0 +1,59 @@
+//! Gives a rewritten definition back the decorators and the `export` that it came without.
+
+use crate::lines::{indent_of, line_start};
+use crate::words::mentions;
+
+/// An instruction with one of these words may mean them to change.
+pub(super) const TOPICS: [&str; 11] = [
+    "export",
+    "exported",
+    "unexport",
+    "decorator",
+    "pub",
+    "public",
+    "private",
+    "protected",
+    "visibility",
+    "attribute",
+    "annotation",
+];
+const EXPORTS: [&str; 8] =
+    ["export default ", "export ", "pub(crate) ", "pub(super) ", "pub ", "public ", "protected ", "private "];
+
+fn is_decorated(code: &str) -> bool {
+    code.starts_with('@') || code.starts_with("#[")
+}
+
+/// Each decorator with the space up to the next, and then the rest. All lines but the first are at `indent`.
+fn split<'c>(code: &'c str, indent: &str) -> (Vec<&'c str>, &'c str) {
+    let (mut decorators, mut rest) = (Vec::new(), code);
+    while is_decorated(rest) {
+        let starts_anew = |at: &usize| {
+            indent_of(&rest[*at..]) == indent
+                && !["\n", "\r", ")", "]", "}", "# ", "//"].iter().any(|it| rest[at + indent.len()..].starts_with(it))
+        };
+        let Some(end) = rest.match_indices('\n').map(|(at, _)| at + 1).find(starts_anew) else { break };
+        let (decorator, after) = rest.split_at(end + indent.len());
+        decorators.push(decorator);
+        rest = after;
+    }
+    (decorators, rest)
+}
+
+/// `old_head` is the old definition's text before its name.
+pub(super) fn restored(old_head: &str, new: &str, name: &str, indent: &str) -> String {
+    let ((old, old_rest), (given, rest)) = (split(old_head, indent), split(new, indent));
+    // A decorator that shares the definition's line is not taken apart.
+    if !given.is_empty() && !mentions(rest.lines().next().unwrap_or_default(), name) || is_decorated(rest) {
+        return new.to_owned();
+    }
+    let is_same =
+        |a: &str, b: &str| a.split(['(', '\n']).next().map(str::trim) == b.split(['(', '\n']).next().map(str::trim);
+    let mut left = given.iter().peekable();
+    let merged: String = old.iter().map(|old| *left.next_if(|new| is_same(old, new)).unwrap_or(old)).collect();
+    // With decorators of its own the reply has chosen, and a warning names those that went.
+    let decorators = if left.peek().is_none() { merged } else { given.concat() };
+    let export_of = |line: &str| EXPORTS.into_iter().find(|export| line.trim_start().starts_with(export));
+    let export = export_of(&old_rest[line_start(old_rest, old_rest.len())..]).or_else(|| export_of(old_rest));
+    format!("{decorators}{}{rest}", export.filter(|_| export_of(rest).is_none()).unwrap_or_default())
+}
