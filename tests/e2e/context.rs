@@ -72,6 +72,30 @@ fn a_scope_that_is_too_large_is_split_between_definitions_and_joined() {
 }
 
 #[test]
+fn a_running_server_s_git_diff_follows_each_commit() {
+    let project = Project::new(&[("a.py", "def f():\n    return 0\n")]).committed();
+    let backend = Backend::replacing("", "");
+    let mut editor = Editor::start(&project, &backend.settings("seed", "auto"));
+    editor.open_text("a.py", "python", "def f():\n    return 9\n");
+    let steps: [&[&str]; 5] = [
+        &["status"],
+        &["checkout", "-qb", "other"],
+        &["pack-refs", "--all"],
+        &["checkout", "-q", "--detach"],
+        &["status"],
+    ];
+    for (number, step) in steps.into_iter().enumerate() {
+        project.write("a.py", &format!("def f():\n    return {}\n", number + 1));
+        project.git(&["-c", "user.name=t", "-c", "user.email=t@example.invalid", "commit", "-qam", "next"]);
+        project.git(step);
+        editor.pick("a.py", &cursor(1, 4), "Refactor");
+        editor.expect("Nothing");
+        let diff = backend.requests()[number].body["context_scope"]["git_diff"].to_string();
+        assert_has(&diff, &format!("-    return {}", number + 1));
+    }
+}
+
+#[test]
 fn git_diff_is_sent_and_the_repository_s_configuration_runs_nothing() {
     let project = Project::new(&[("cart.py", CART), (".gitattributes", "* filter=x diff=x\n")]).committed();
     let project = project.configured(&Backend::replacing("", "").settings("seed", "auto"));

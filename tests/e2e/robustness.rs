@@ -120,3 +120,16 @@ fn it_exits_when_its_editor_dies() {
     parent.wait().unwrap();
     assert_eq!(editor.process.wait().unwrap().code(), Some(1));
 }
+
+#[test]
+fn a_menu_that_cannot_be_given_gets_lsp_s_error() {
+    let project = Project::new(&[("cart.py", CART)]);
+    let mut editor = Editor::start(&project, &json!({}));
+    editor.open("cart.py");
+    let mut params = json!({"textDocument": {"uri": editor.uri("cart.py")}, "context": {"diagnostics": []}});
+    assert_eq!(editor.reply_to("textDocument/codeAction", params.clone())["error"]["code"], -32602);
+    params["range"] = cursor(0, 0);
+    assert!(editor.request("textDocument/codeAction", params.clone())[0].is_object());
+    editor.request("shutdown", json!(null));
+    assert_eq!(editor.reply_to("textDocument/codeAction", params)["error"]["code"], -32600);
+}

@@ -1,13 +1,20 @@
 use tree_sitter::Node;
 
 use super::{Import, ImportStyle, Item, go_package};
-use crate::{Family, NodeExt, Parsed, Role, Visit, walk};
+use crate::{Family, NodeExt, Parsed, Role, Visit, walk, walk_range};
 
 impl<'t> Parsed<'t> {
     /// The file's own import statements, in source order. Those in functions and classes are left out.
     pub fn import_statements(&self) -> Vec<(Node<'t>, Vec<Import>)> {
+        // Most of a long file comes after its last import.
+        let end = match self.language.family() {
+            Family::Python | Family::Go | Family::Java => {
+                memchr::memmem::find_iter(self.text.as_bytes(), b"import").last().map_or(0, |at| at + 1)
+            }
+            Family::Ecma | Family::Rust | Family::C => self.text.len(),
+        };
         let mut statements = Vec::new();
-        walk(self.root, |node| {
+        walk_range(self.root, &(0..end), |node| {
             let imports = self.imports_of(node);
             if !imports.is_empty() {
                 statements.push((node, imports));

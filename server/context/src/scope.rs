@@ -120,7 +120,7 @@ impl Scope {
     }
 
     pub fn span(&self) -> Span {
-        self.file.lines().span_of(&self.range)
+        self.file.span_of(&self.range)
     }
 
     pub fn is_whole_file(&self) -> bool {

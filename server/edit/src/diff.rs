@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
 
-use crate::lines::{Lines, line_start};
+use crate::lines::{Lines, line_count, line_start};
 
 /// Lines of the old text, and those that stand in their place.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -129,14 +129,20 @@ const CONTEXT: usize = 3;
 
 /// The hunks of a unified diff, without its file headers.
 pub(crate) fn unified(old: &str, new: &str) -> String {
-    let (old, new) = (raw_lines(old), raw_lines(new));
+    let (start, changed, _) = differing_lines(old, new);
+    let size_of_context = |lines: &mut dyn Iterator<Item = &str>| lines.take(CONTEXT).map(str::len).sum::<usize>();
+    let (above, below) = (&old[..start], &old[start + changed.len()..]);
+    let head = start - size_of_context(&mut above.split_inclusive('\n').rev());
+    let tail = below.len() - size_of_context(&mut below.split_inclusive('\n'));
+    let skipped = line_count(&old[..head]);
+    let [old, new] = [old, new].map(|text| raw_lines(&text[head..text.len() - tail]));
     let mut out = String::new();
     for group in hunks(&old, &new).chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT) {
         let (first, last) = (&group[0], &group[group.len() - 1]);
         let (before, after) = (first.old.start.min(CONTEXT), (old.len() - last.old.end).min(CONTEXT));
         let side = |start: usize, end: usize| {
             let count = end + after - (start - before);
-            format!("{},{count}", start - before + usize::from(count > 0))
+            format!("{},{count}", skipped + start - before + usize::from(count > 0))
         };
         let _ =
             writeln!(out, "@@ -{} +{} @@", side(first.old.start, last.old.end), side(first.new.start, last.new.end));

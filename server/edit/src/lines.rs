@@ -131,6 +131,11 @@ pub fn indent_at(text: &str, offset: usize) -> &str {
     indent_of(&text[line_start(text, offset)..])
 }
 
+/// How many lines end in a text.
+pub(crate) fn line_count(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
 pub fn line_start(text: &str, offset: usize) -> usize {
     text[..offset].rfind('\n').map_or(0, |at| at + 1)
 }

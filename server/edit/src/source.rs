@@ -1,11 +1,12 @@
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use seed_grammars::{InputEdit, Language, Parsed, Point, Tree};
-use seed_protocol::{ContentHash, Result};
+use seed_protocol::{ContentHash, Result, Span};
 
 use crate::diff::common_ends;
-use crate::lines::Lines;
+use crate::lines::{Lines, line_count, line_start};
 
 pub(crate) const BOM: char = '\u{feff}';
 
@@ -110,6 +111,14 @@ impl Source {
         Lines::new(&self.text)
     }
 
+    /// The lines that some bytes touch. For one range it is quicker than `lines`.
+    pub fn span_of(&self, bytes: &Range<usize>) -> Span {
+        let line_at = |offset: usize| {
+            line_count(&self.text[..self.text.floor_char_boundary(offset.min(self.text.len().saturating_sub(1)))])
+        };
+        Span::from_indexes(line_at(bytes.start), line_at(bytes.end.saturating_sub(1).max(bytes.start)))
+    }
+
     /// The text as it is on disk.
     pub fn saved_text(&self) -> String {
         if self.has_bom { format!("{BOM}{}", self.text) } else { self.text.to_string() }
@@ -117,6 +126,5 @@ impl Source {
 }
 
 fn point_after(text: &str) -> Point {
-    let row = memchr::memchr_iter(b'\n', text.as_bytes()).count();
-    Point { row, column: text.len() - text.rfind('\n').map_or(0, |at| at + 1) }
+    Point { row: line_count(text), column: text.len() - line_start(text, text.len()) }
 }

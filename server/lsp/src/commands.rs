@@ -10,7 +10,7 @@ use seed_engine::Task;
 use seed_engine::settings::trust::{self, Trust};
 use seed_engine::testing::Sandbox;
 use seed_protocol::{Diagnostic, Error, Result, Span};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::{Range, Uri};
 
@@ -30,16 +30,22 @@ pub(crate) const ALL: [&str; 10] = [
     "seed.trust",
 ];
 
-#[derive(Deserialize)]
-struct RunArgument {
-    uri: Uri,
-    range: Option<Range>,
-    intent_type: Option<String>,
-    instruction: Option<String>,
-    skill: Option<String>,
-    workflow: Option<String>,
-    output_format: Option<String>,
-    diagnostics: Option<Vec<Value>>,
+/// What the menu puts in `seed.run`, and what any client may send.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RunArgument {
+    pub(crate) uri: Uri,
+    pub(crate) range: Option<Range>,
+    pub(crate) intent_type: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) instruction: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) skill: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) workflow: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) output_format: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) diagnostics: Option<Vec<Value>>,
 }
 
 pub(crate) async fn execute(session: &Arc<Session>, command: &str, arguments: &[Value]) -> Option<Value> {

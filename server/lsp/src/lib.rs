@@ -18,12 +18,11 @@ mod uri;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::Ordering;
 
 use tower_lsp_server::LspService;
 
 use crate::server::SeedServer;
-use crate::session::Session;
+use crate::session::{Phase, Session};
 
 /// Where stdin and stdout cannot be polled they share these, so there are well more of them than parses may take.
 const BLOCKING_THREADS: usize = 10;
@@ -42,7 +41,7 @@ pub fn serve(config_file: Option<PathBuf>) -> std::io::Result<ExitCode> {
             () = session.editor_gone.notified() => {}
         }
         session.finish_up().await;
-        session.is_shut_down.load(Ordering::Relaxed)
+        session.state().phase == Phase::ShutDown
     });
     runtime.shutdown_background();
     Ok(if was_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -1,21 +1,20 @@
 //! The LSP handlers. Each change is recorded before any `await`, which keeps them in order, and no handler waits for
-//! the editor.
+//! the editor. The menu is not among them: `transport` calls it directly.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::{
-    CodeActionParams, CodeActionResponse, DidChangeConfigurationParams, DidChangeTextDocumentParams,
-    DidChangeWorkspaceFoldersParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, DidSaveTextDocumentParams,
-    ExecuteCommandParams, InitializeParams, InitializeResult, InitializedParams, ProgressToken,
-    WorkDoneProgressCancelParams, WorkspaceFolders,
+    DidChangeConfigurationParams, DidChangeTextDocumentParams, DidChangeWorkspaceFoldersParams,
+    DidCloseTextDocumentParams, DidOpenTextDocumentParams, DidSaveTextDocumentParams, ExecuteCommandParams,
+    InitializeParams, InitializeResult, InitializedParams, ProgressToken, WorkDoneProgressCancelParams,
+    WorkspaceFolders,
 };
 use tower_lsp_server::{LanguageServer, jsonrpc};
 
 use crate::editor::Editor;
-use crate::session::Session;
+use crate::session::{Phase, Session};
 use crate::{commands, menu, uri};
 
 pub(crate) struct SeedServer(pub(crate) Arc<Session>);
@@ -33,7 +32,7 @@ impl SeedServer {
 impl LanguageServer for SeedServer {
     async fn initialize(&self, params: InitializeParams) -> jsonrpc::Result<InitializeResult> {
         let mut state = self.0.state();
-        state.editor = Editor::of(&params);
+        (state.phase, state.editor) = (Phase::Serving, Editor::of(&params));
         state.settings.sources.editor[0] = params.initialization_options.unwrap_or_default();
         #[expect(deprecated, reason = "a client with no workspace folders sends only this")]
         let root = params.root_uri;
@@ -75,8 +74,9 @@ impl LanguageServer for SeedServer {
     }
 
     async fn shutdown(&self) -> jsonrpc::Result<()> {
-        self.0.is_shut_down.store(true, Ordering::Relaxed);
-        self.0.state().jobs.abort_all();
+        let state = &mut *self.0.state();
+        state.phase = Phase::ShutDown;
+        state.jobs.abort_all();
         Ok(())
     }
 
@@ -114,12 +114,6 @@ impl LanguageServer for SeedServer {
             !params.event.removed.iter().any(|removed| uri::to_path(&removed.uri).as_ref() == Some(folder))
         });
         folders.extend(params.event.added.iter().filter_map(|added| uri::to_path(&added.uri)));
-    }
-
-    async fn code_action(&self, params: CodeActionParams) -> jsonrpc::Result<Option<Vec<CodeActionResponse>>> {
-        self.0.focus(&params.text_document.uri);
-        self.0.wait_for_quick_parse(&params.text_document.uri).await;
-        Ok(Some(menu::actions(&self.0, &params)))
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> jsonrpc::Result<Option<Value>> {

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
@@ -33,14 +32,22 @@ pub(crate) struct Session {
     /// Edits go to the editor one at a time, each on top of the last.
     pub(crate) delivery: tokio::sync::Mutex<()>,
     workers: OnceLock<std::io::Result<&'static Runtime>>,
-    pub(crate) is_shut_down: AtomicBool,
     pub(crate) editor_gone: Arc<Notify>,
     /// Each background task holds a receiver.
     pub(crate) tasks: watch::Sender<()>,
 }
 
+#[derive(Default, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Phase {
+    #[default]
+    Starting,
+    Serving,
+    ShutDown,
+}
+
 #[derive(Default)]
 pub(crate) struct State {
+    pub(crate) phase: Phase,
     pub(crate) editor: Editor,
     pub(crate) buffers: Buffers,
     pub(crate) jobs: Jobs,
@@ -66,7 +73,6 @@ impl Session {
             changed: watch::Sender::new(()),
             delivery: tokio::sync::Mutex::default(),
             workers: OnceLock::new(),
-            is_shut_down: AtomicBool::new(false),
             editor_gone: Arc::default(),
             tasks: watch::Sender::new(()),
         })

@@ -57,7 +57,7 @@ impl Session {
         sources.load(root)
     }
 
-    pub(crate) fn settings_for_menu(&self, root: &Path) -> Arc<Loaded> {
+    pub(crate) fn recent_settings(&self, root: &Path) -> Arc<Loaded> {
         let sources = self.state().settings.sources.clone();
         self.recent_settings.get(sources, root)
     }
@@ -70,7 +70,7 @@ impl Session {
         }
         let session = self.clone();
         tokio::task::spawn_blocking(move || {
-            session.settings_for_menu(&root).catalog(Freshness::Quick).standard().count()
+            session.recent_settings(&root).catalog(Freshness::Quick).standard().count()
         });
     }
 

@@ -6,14 +6,14 @@
 use std::io::Write as _;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use seed_edit::{Change, FileChange, Files, Source, with_endings_of};
 use seed_protocol::{Error, Result};
 
-use crate::Snapshot;
 use crate::process::{find_program, search_path};
 use crate::scratch::{self, Scratch};
+use crate::{Snapshot, lock};
 
 struct Git<'a> {
     root: &'a Path,
@@ -67,10 +67,42 @@ pub fn version() -> Result<String> {
     Git { root: Path::new("."), index: None }.line(&["--version"], b"")
 }
 
-/// How a file differs from the last commit, unsaved text included. There is nothing for an untracked file.
-pub fn uncommitted(root: &Path, file: &Arc<Source>) -> Option<Change> {
+/// The file that was last read from a commit, since starting git takes longer than the rest of a quick job.
+#[derive(Default)]
+pub(crate) struct LastCommitted(Mutex<Option<Committed>>);
+
+struct Committed {
+    path: PathBuf,
+    commit: String,
+    text: Option<Arc<str>>,
+}
+
+/// There is none where finding it takes git, as for a packed branch or a linked worktree.
+fn head_commit(root: &Path) -> Option<String> {
+    let read = |name: &str| crate::snapshot::read_text(&root.join(".git").join(name), "").ok()?;
+    let head = read("HEAD")?;
+    let commit = head.strip_prefix("ref: ").map_or(Some(head.clone()), |branch| read(branch.trim()))?;
+    let is_hash = |word: &&str| word.len() >= 40 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    Some(commit.trim()).filter(is_hash).map(String::from)
+}
+
+fn committed_text(snapshot: &Snapshot, file: &Source) -> Option<Arc<str>> {
+    let (root, last) = (snapshot.root(), &snapshot.cache.committed.0);
     let git = root.join(".git").exists().then_some(Git { root, index: None })?;
-    let committed = git.run(&["cat-file", "blob", &format!("HEAD:./{}", file.name)], b"").ok()?;
+    let read =
+        |commit: &str| git.run(&["cat-file", "blob", &format!("{commit}:./{}", file.name)], b"").ok().map(Arc::from);
+    let Some(commit) = head_commit(root) else { return read("HEAD") };
+    if let Some(last) = lock(last).as_ref().filter(|last| last.path == file.path && last.commit == commit) {
+        return last.text.clone();
+    }
+    let text = read(&commit);
+    *lock(last) = Some(Committed { path: file.path.clone(), commit, text: text.clone() });
+    text
+}
+
+/// How a file differs from the last commit, unsaved text included. There is nothing for an untracked file.
+pub fn uncommitted(snapshot: &Snapshot, file: &Arc<Source>) -> Option<Change> {
+    let committed = committed_text(snapshot, file)?;
     // Git may keep other line endings than the working tree has.
     let committed = with_endings_of(&file.text, committed.trim_start_matches('\u{feff}'));
     let change = Change::new([FileChange::Edit { old: Arc::new(file.with_text(&committed)), new: file.clone() }]);

@@ -108,8 +108,13 @@ pub(crate) fn own_entries(root: &Path) -> impl Iterator<Item = PathBuf> {
 
 impl Listing {
     fn walk(root: &Path, privacy: &Arc<Privacy>) -> Self {
+        Self::walk_on(0, root, privacy)
+    }
+
+    /// 0 stands for as many threads as suit the machine.
+    fn walk_on(threads: usize, root: &Path, privacy: &Arc<Privacy>) -> Self {
         let entries = Mutex::new(Vec::new());
-        walker(root, root, privacy).build_parallel().run(|| {
+        walker(root, root, privacy).threads(threads).build_parallel().run(|| {
             Box::new(|entry| {
                 let file = entry.ok().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
                 let Some((language, file)) = file.and_then(|file| Some((Language::for_path(file.path())?, file)))
@@ -156,9 +161,9 @@ impl Snapshot {
             {
                 return listing;
             }
-            // A small project is walked again at once, and so is never out of date.
+            // A small project is walked again at once, and so is never out of date. More threads would only wait.
             if listing.entries.len() < 200 {
-                return Arc::new(Listing::walk(self.root(), &self.privacy));
+                return Arc::new(Listing::walk_on(1, self.root(), &self.privacy));
             }
             if !listing.is_refreshing.swap(true, Ordering::Relaxed) {
                 let (root, privacy, cache, earlier) =

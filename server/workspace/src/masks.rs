@@ -125,6 +125,13 @@ impl Masked {
         )
     }
 
+    fn hide_file(&self, file: &Arc<Source>) -> Arc<Source> {
+        match self.hide(&file.text) {
+            text if text == *file.text => file.clone(),
+            text => Arc::new(file.with_text(&text)),
+        }
+    }
+
     /// Masks anew each file that holds what a later one showed to be a secret, and says whether there was any. Call it
     /// before a file is sent, since its hash changes.
     pub fn catch_up(&self) -> bool {
@@ -153,7 +160,7 @@ impl Masked {
 
     /// Masks both sides before they are compared, since a diff's few lines may not show that they are a secret.
     pub fn hide_change(&self, change: &Change) -> Change {
-        let hidden = |file: &Arc<Source>| Arc::new(file.with_text(&self.hide(&file.text)));
+        let hidden = |file: &Arc<Source>| self.hide_file(file);
         Change::new(
             change
                 .files
@@ -199,11 +206,7 @@ impl Files for Masked {
     fn read(&self, path: &Path) -> Result<Option<Arc<Source>>> {
         let Some(real) = self.snapshot.read(path)? else { return Ok(None) };
         let mut files = lock(&self.files);
-        let masked = files.entry(path.to_owned()).or_insert_with(|| match self.hide(&real.text) {
-            text if text == *real.text => real,
-            text => Arc::new(real.with_text(&text)),
-        });
-        Ok(Some(masked.clone()))
+        Ok(Some(files.entry(path.to_owned()).or_insert_with(|| self.hide_file(&real)).clone()))
     }
 
     fn name(&self, path: &Path) -> String {

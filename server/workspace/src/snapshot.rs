@@ -31,6 +31,7 @@ pub struct Cache {
     /// Files with their trees, which are reused while the text is the same.
     sources: Mutex<(HashMap<PathBuf, Arc<Source>>, usize)>,
     pub(crate) listings: Listings,
+    pub(crate) committed: crate::git::LastCommitted,
 }
 
 /// Ends the stem of the name that is made up for a buffer with no file.

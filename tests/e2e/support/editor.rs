@@ -149,12 +149,17 @@ impl<'p> Editor<'p> {
     }
 
     pub(crate) fn request(&mut self, method: &str, params: Value) -> Value {
+        let reply = self.reply_to(method, params);
+        assert_eq!(reply.get("error"), None);
+        reply["result"].clone()
+    }
+
+    pub(crate) fn reply_to(&mut self, method: &str, params: Value) -> Value {
         self.next_id += 1;
         self.send(json!({"id": self.next_id, "method": method, "params": params}));
         loop {
             if let Some(reply) = self.step() {
-                assert_eq!(reply.get("error"), None);
-                return reply["result"].clone();
+                return reply;
             }
         }
     }

@@ -38,6 +38,7 @@ pub(super) fn documented(scope: &Scope) -> String {
         Some(DocstringStyle::Numpy) => Style::Numpy,
         Some(DocstringStyle::Google) | None => Style::Google,
     };
+    let quotes = if file.text.matches("'''").count() > file.text.matches("\"\"\"").count() { "'''" } else { "\"\"\"" };
     let all = file.definitions_in(&scope.range);
     let mut namesakes = HashMap::new();
     all.iter().for_each(|(path, _)| *namesakes.entry(path).or_insert(0) += 1);
@@ -66,7 +67,7 @@ pub(super) fn documented(scope: &Scope) -> String {
             let step = definition.body.and_then(|body| {
                 indent_at(file.text, body.start_byte()).strip_prefix(indent_at(file.text, definition.range.start))
             });
-            edits.extend(docs_edit(&file, definition, &facts.write(style, step.unwrap_or("    "), &file)));
+            edits.extend(docs_edit(&file, definition, &facts.write(style, step.unwrap_or("    "), quotes)));
         }
     }
     apply_edits(file.text, edits)
@@ -145,7 +146,7 @@ fn facts<'t>(file: &Parsed<'t>, definition: &Definition<'t>, path: &[&str]) -> F
 }
 
 impl Facts<'_> {
-    fn write(&self, style: Style, step: &str, file: &Parsed<'_>) -> String {
+    fn write(&self, style: Style, step: &str, quotes: &str) -> String {
         let with = |before: &str, text: &Option<String>, after: &str| {
             text.as_ref().map_or(String::new(), |text| format!("{before}{text}{after}"))
         };
@@ -190,8 +191,6 @@ impl Facts<'_> {
             "\n"
         });
         let summary = if self.summary.starts_with(is_word_char) { &self.summary } else { "Undocumented." };
-        let quotes =
-            if file.text.matches("'''").count() > file.text.matches("\"\"\"").count() { "'''" } else { "\"\"\"" };
         match (style, details.is_empty()) {
             (Style::JsDoc, true) => format!("/** {summary} */"),
             (Style::JsDoc, false) => {

@@ -85,7 +85,7 @@ fn answer(work: &Work<'_>) -> Result<Response> {
 fn unread_part(scope: &Scope) -> Option<String> {
     let errors = scope.file.language?.syntax_errors(&scope.file.text);
     let error = errors.iter().find(|error| (scope.range.start..=scope.range.end).contains(&error.offset))?;
-    let line = scope.file.lines().span_of(&(error.offset..error.offset)).start();
+    let line = scope.file.span_of(&(error.offset..error.offset)).start();
     Some(format!("line {line} does not parse, so mend that first"))
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use seed_grammars::{Family, NodeExt, Parsed, Visit, walk};
+use seed_grammars::{Family, NodeExt, Parsed, Visit, walk_range};
 
 use crate::lines::{indent_at, indent_of, indent_unit, is_blank};
 use crate::{Source, words};
@@ -16,11 +16,8 @@ pub(super) struct Block {
 
 fn multiline_strings(parsed: &Parsed<'_>, range: &Range<usize>) -> Vec<Range<usize>> {
     let mut strings = Vec::new();
-    walk(parsed.root, |node| {
-        if node.end_byte() <= range.start
-            || node.start_byte() >= range.end
-            || node.start_position().row == node.end_position().row
-        {
+    walk_range(parsed.root, range, |node| {
+        if node.start_position().row == node.end_position().row {
             return Visit::Skip;
         }
         if !node.is_string() {

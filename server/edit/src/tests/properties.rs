@@ -109,3 +109,14 @@ fn a_damaged_reply_never_panics() {
         }
     }
 }
+
+#[test]
+fn both_ways_to_number_lines_agree() {
+    let mut random = Rng::with_seed(9);
+    for _ in 0..2000 {
+        let file = source("a.txt", &text(&mut random));
+        let start = random.usize(..=file.text.len());
+        let bytes = start..random.usize(start..=file.text.len());
+        assert_eq!(file.span_of(&bytes), file.lines().span_of(&bytes), "{bytes:?} of {:?}", file.text);
+    }
+}

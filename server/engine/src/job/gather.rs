@@ -120,11 +120,14 @@ impl Job {
             !choice.config.is_built_in() && served.is_none_or(|request| request.context_scope.files.is_empty());
         let (sent_files, git_diff, graph) = if needs_context {
             std::thread::scope(|threads| {
-                let uncommitted = threads.spawn(|| git::uncommitted(snapshot.root(), &scope.file));
-                let graph = threads.spawn(|| Graph::of(snapshot, scope));
-                let sent_files = sent();
-                let git_diff = joined(uncommitted).map(|change| files.hide_change(&change).git_diff());
-                (sent_files, git_diff, joined(graph))
+                let whole_files = threads.spawn(|| {
+                    let sent_files = sent();
+                    let uncommitted = git::uncommitted(snapshot, &scope.file);
+                    (sent_files, uncommitted.map(|change| files.hide_change(&change).git_diff()))
+                });
+                let graph = Graph::of(snapshot, scope);
+                let (sent_files, git_diff) = joined(whole_files);
+                (sent_files, git_diff, graph)
             })
         } else {
             (sent(), None, Graph::default())
@@ -235,6 +238,6 @@ fn as_sent(files: &Masked, path: &Path) -> Result<Option<File>> {
 }
 
 fn definition(piece: &Related, text: String) -> Option<Definition> {
-    let span = piece.file.lines().span_of(&piece.range);
+    let span = piece.file.span_of(&piece.range);
     Some(Definition { name: piece.name.clone(), file_path: FilePath::new(&piece.file.path).ok()?, span, text })
 }

@@ -1,4 +1,4 @@
-//! The settings for a menu, which are read again only when a file's time or size changes. A job always reads them afresh.
+//! The settings, read again only when a file's time or size changes. A job starts by reading them afresh instead.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};

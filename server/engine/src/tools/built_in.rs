@@ -91,7 +91,7 @@ fn find_definition(snapshot: &Snapshot, files: &Masked, name: &str) -> Output {
         for (_, definition) in
             definitions.iter().filter(|(names, _)| [&[&*stem], &names[..]].concat().ends_with(&wanted))
         {
-            let span = file.lines().span_of(&definition.range);
+            let span = file.span_of(&definition.range);
             let text = read_file(snapshot, files, &file.path, Some(span.start()), Some(span.end()))?;
             found.push(format!("{}:{}-{}\n{text}", file.name, span.start(), span.end()));
         }

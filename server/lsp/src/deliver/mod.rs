@@ -58,7 +58,7 @@ impl Session {
         fit: &(dyn Fn(&Snapshot) -> Result<Change> + Sync),
     ) -> Result<Delivered> {
         let _turn = self.delivery.lock().await;
-        let courier = Courier { session: self, root, settings: self.settings_now(root).unwrap_or_default().settings };
+        let courier = Courier { session: self, root, settings: self.recent_settings(root).settings.clone() };
         let delivered = courier.deliver(title, fit).await;
         self.state().buffers.trail = None;
         delivered

@@ -4,7 +4,7 @@ use seed_edit::words::excerpt;
 use seed_engine::Question;
 use serde_json::Value;
 
-use super::{ACTION, Action, QUICK_FIX};
+use super::{ACTION, Action, Arguments, QUICK_FIX};
 use crate::jobs::{self, Stage};
 
 /// What can be done with the jobs at a place, newest first, and apart from those the undo.
@@ -15,31 +15,25 @@ pub(super) fn job_actions<'j>(
 ) -> (Vec<Action>, Option<Action>) {
     let (mut actions, mut undo) = (Vec::new(), None);
     for job in jobs {
-        let action = |title: String, command: &'static str| Action {
-            title,
-            kind: QUICK_FIX,
-            command,
-            arguments: vec![job.id.into()],
+        let with_words = |title: String, command: &'static str, words: Option<&str>| {
+            let arguments = [job.id.into()].into_iter().chain(words.map(Value::from));
+            Action { title, kind: QUICK_FIX, command, arguments: Arguments::Plain(arguments.collect()) }
         };
+        let action = |title: String, command: &'static str| with_words(title, command, None);
         let title = &job.title;
         let retry = || {
             let fresh = instruction
                 .filter(|words| job.task.as_ref().is_some_and(|task| task.instruction.as_deref() != Some(words)));
-            let mut retry = action(
-                fresh.map_or_else(|| format!("Retry {title}"), |words| format!("Retry with \"{}\"", excerpt(words))),
-                "seed.retry",
-            );
-            retry.arguments.extend(fresh.map(Value::from));
-            job.task.is_some().then_some(retry)
+            let title =
+                fresh.map_or_else(|| format!("Retry {title}"), |words| format!("Retry with \"{}\"", excerpt(words)));
+            job.task.is_some().then(|| with_words(title, "seed.retry", fresh))
         };
         let show = |what: &str| (!is_view).then(|| action(format!("Show {what}"), "seed.showDiff"));
         let discard = || Some(action(format!("Discard {title}"), "seed.discard"));
         actions.extend(
             match &job.stage {
                 Stage::Running(_) => {
-                    let answer = |title: String, word: &str| {
-                        Some(Action { arguments: vec![job.id.into(), word.into()], ..action(title, "seed.approve") })
-                    };
+                    let answer = |title: String, word: &str| Some(with_words(title, "seed.approve", Some(word)));
                     let mut offered = Vec::new();
                     if let Some((Question { words, may_be_remembered, .. }, _)) = &job.question {
                         offered.push(answer(format!("Approve and run `{words}`"), "once"));

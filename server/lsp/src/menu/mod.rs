@@ -2,17 +2,20 @@
 
 mod jobs;
 mod skills;
+mod wire;
+
+use std::sync::Arc;
 
 use seed_context::Glance;
 use seed_engine::settings::trust::Trust;
 use seed_engine::settings::{BackendKind, RunCommands};
 use seed_skills::Freshness;
 use serde_json::{Value, json};
-use tower_lsp_server::gen_lsp_types::{
-    CodeAction, CodeActionParams, CodeActionResponse, CodeActionTriggerKind, Command,
-};
 
 use self::skills::Place;
+use self::wire::{Arguments, Command, Item};
+pub(crate) use self::wire::{METHOD, Params};
+use crate::commands::message_of;
 use crate::jobs::MARK_CODE;
 use crate::session::Session;
 
@@ -24,10 +27,16 @@ struct Action {
     title: String,
     kind: &'static str,
     command: &'static str,
-    arguments: Vec<Value>,
+    arguments: Arguments,
 }
 
-pub(crate) fn actions(session: &Session, params: &CodeActionParams) -> Vec<CodeActionResponse> {
+pub(crate) async fn answer(session: &Arc<Session>, params: Params) -> Vec<Item> {
+    session.focus(&params.text_document.uri);
+    session.wait_for_quick_parse(&params.text_document.uri).await;
+    actions(session, &params)
+}
+
+fn actions(session: &Session, params: &Params) -> Vec<Item> {
     let uri = &params.text_document.uri;
     let state = session.state();
     let Some((path, buffer)) = state.buffers.find(uri) else { return Vec::new() };
@@ -37,20 +46,20 @@ pub(crate) fn actions(session: &Session, params: &CodeActionParams) -> Vec<CodeA
     let instruction = glance.comment.as_ref().map(|comment| comment.instruction.as_str());
     let is_view = state.jobs.has_view(path);
     let (mut actions, undo) = jobs::job_actions(state.jobs.at(path, &selected), instruction, is_view);
-    let findings: Vec<_> = state.jobs.findings.diagnostics(path, buffer.document.rope(), &selected).collect();
+    let findings: Vec<_> =
+        state.jobs.findings.diagnostics(path, buffer.document.rope(), &selected).map(|it| json!(it)).collect();
     let has_job = !actions.is_empty() || undo.is_some();
     let root = state.buffers.root_of(&buffer.written_path);
     drop(state);
 
     // An editor sends a finding only with the cursor right on it, and ours apply to their whole lines.
-    let others =
-        params.context.diagnostics.iter().filter(|sent| findings.iter().all(|own| own.message != sent.message));
-    let diagnostics = findings.iter().chain(others).map(|diagnostic| json!(diagnostic));
-    let diagnostics = diagnostics.filter(|diagnostic| diagnostic["code"] != MARK_CODE).collect();
-    let loaded = session.settings_for_menu(&root);
+    let is_other = |sent: &&Value| findings.iter().all(|own| message_of(own) != message_of(sent));
+    let diagnostics = findings.iter().chain(params.context.diagnostics.iter().filter(is_other));
+    let diagnostics = diagnostics.filter(|diagnostic| diagnostic["code"] != MARK_CODE).cloned().collect();
+    let loaded = session.recent_settings(&root);
     let (settings, catalog) = (&loaded.settings, &loaded.catalog(Freshness::Quick));
     let place = Place { buffer, range: params.range, selected, glance, diagnostics, settings, catalog };
-    let is_invoked = params.context.trigger_kind != Some(CodeActionTriggerKind::Automatic);
+    let is_invoked = !params.context.is_automatic();
     if !is_view {
         actions.extend(place.quick_fixes());
     }
@@ -62,7 +71,7 @@ pub(crate) fn actions(session: &Session, params: &CodeActionParams) -> Vec<CodeA
             title: title.into(),
             kind: ACTION,
             command: "seed.trust",
-            arguments: vec![json!({"uri": uri, "deny": deny})],
+            arguments: Arguments::Plain(vec![json!({"uri": uri, "deny": deny})]),
         };
         if !loaded.guarded.is_empty() {
             actions.push(trust("Trust this project, and use its settings", false));
@@ -77,29 +86,12 @@ pub(crate) fn actions(session: &Session, params: &CodeActionParams) -> Vec<CodeA
     }
     actions.extend(undo.filter(|_| is_invoked));
 
-    let only = json!(params.context.only);
-    let is_wanted = |action: &Action| {
-        only.as_array().is_none_or(|kinds| {
-            kinds
-                .iter()
-                .filter_map(Value::as_str)
-                .any(|kind| kind.is_empty() || format!("{}.", action.kind).starts_with(&format!("{kind}.")))
-        })
-    };
-    let to_lsp = |Action { title, kind, command, arguments }| {
-        let title = format!("Seed: {title}");
-        let command =
-            Command { title: title.clone(), command: command.into(), arguments: Some(arguments), tooltip: None };
-        if editor.takes_action_literals {
-            CodeActionResponse::CodeAction(CodeAction {
-                title,
-                kind: Some(kind.into()),
-                command: Some(command),
-                ..CodeAction::default()
-            })
-        } else {
-            CodeActionResponse::Command(command)
+    let to_item = |Action { title, kind, command, arguments }| {
+        let command = Command { title: format!("Seed: {title}"), command, arguments };
+        match editor.takes_action_literals {
+            true => Item::CodeAction { title: command.title.clone(), kind, command },
+            false => Item::Command(command),
         }
     };
-    actions.into_iter().filter(is_wanted).map(to_lsp).collect()
+    actions.into_iter().filter(|action| params.context.wants(action.kind)).map(to_item).collect()
 }

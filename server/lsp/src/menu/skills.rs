@@ -6,11 +6,12 @@ use seed_engine::settings::Settings;
 use seed_grammars::Language;
 use seed_protocol::Intent;
 use seed_skills::{Catalog, Skill, Workflow};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tower_lsp_server::gen_lsp_types::{Position, Range};
 
-use super::{ACTION, Action, QUICK_FIX};
+use super::{ACTION, Action, Arguments, QUICK_FIX};
 use crate::buffers::Buffer;
+use crate::commands::{RunArgument, message_of};
 
 const MAX_FIXES: usize = 5;
 const MAX_ADDED: usize = 8;
@@ -44,31 +45,39 @@ impl Place<'_> {
             && (self.language().is_some() || *skill.intent_types.first() != Intent::TestGeneration)
     }
 
-    fn action(&self, title: &str, kind: &'static str, needs_model: bool, mut argument: Value) -> Action {
-        argument["uri"] = json!(self.buffer.uri);
+    fn action(&self, title: &str, kind: &'static str, needs_model: bool, argument: RunArgument) -> Action {
         let title = format!("{title}{}", if needs_model { " (needs a model)" } else { "" });
-        Action { title, kind, command: "seed.run", arguments: vec![argument] }
+        Action { title, kind, command: "seed.run", arguments: Arguments::Run([argument].into()) }
     }
 
-    fn run(&self, skill: &Skill, kind: &'static str, title: &str, mut argument: Value) -> Option<Action> {
+    fn run(&self, skill: &Skill, kind: &'static str, title: &str, mut argument: RunArgument) -> Option<Action> {
         let (intent, is_disabled) = (*skill.intent_types.first(), self.catalog.is_disabled(skill));
         let is_taken_over = || {
             self.catalog.find(None, Some(intent)).is_ok_and(|default| default.name == skill.name)
                 && !Settings::default().needs_model(skill, self.language())
         };
-        (argument["intent_type"], argument["skill"]) = (json!(intent), json!((!is_disabled).then_some(&skill.name)));
+        (argument.intent_type, argument.skill) = (Some(intent.to_string()), (!is_disabled).then(|| skill.name.clone()));
         let needs_model = !is_disabled && self.settings.needs_model(skill, self.language());
         let is_listed = self.settings.lists(&skill.names()) && self.fits(skill) && (!is_disabled || is_taken_over());
         is_listed.then(|| self.action(title, kind, needs_model, argument))
     }
 
-    /// With no scope, it is about the whole file.
-    fn here(&self) -> Value {
-        let mut argument = json!({"range": self.has_scope().then_some(self.range)});
-        if !self.diagnostics.is_empty() {
-            argument["diagnostics"] = json!(self.diagnostics);
+    fn at(&self, range: Option<Range>, diagnostics: &[Value]) -> RunArgument {
+        RunArgument {
+            uri: self.buffer.uri.clone(),
+            range,
+            intent_type: None,
+            instruction: None,
+            skill: None,
+            workflow: None,
+            output_format: None,
+            diagnostics: (!diagnostics.is_empty()).then(|| diagnostics.to_vec()),
         }
-        argument
+    }
+
+    /// With no scope, it is about the whole file.
+    fn here(&self) -> RunArgument {
+        self.at(self.has_scope().then_some(self.range), &self.diagnostics)
     }
 
     pub(super) fn quick_fixes(&self) -> impl Iterator<Item = Action> {
@@ -77,7 +86,10 @@ impl Place<'_> {
             if self.has_scope() { range } else { paragraph(self.buffer.document.rope(), range.start.line) }
         };
         let edit = self.glance.comment.as_ref().and_then(|comment| {
-            let argument = json!({"range": or_paragraph(self.range), "instruction": comment.instruction});
+            let argument = RunArgument {
+                instruction: Some(comment.instruction.clone()),
+                ..self.at(Some(or_paragraph(self.range)), &[])
+            };
             self.run(
                 self.catalog.get("edit").ok()?,
                 QUICK_FIX,
@@ -92,12 +104,12 @@ impl Place<'_> {
             } else {
                 self.range
             };
-            let title = format!("Fix \"{}\"", excerpt(crate::commands::message_of(diagnostic)));
+            let title = format!("Fix \"{}\"", excerpt(message_of(diagnostic)));
             self.run(
                 self.catalog.get("fix").ok()?,
                 QUICK_FIX,
                 &title,
-                json!({"range": or_paragraph(range), "diagnostics": [diagnostic]}),
+                self.at(Some(or_paragraph(range)), std::slice::from_ref(diagnostic)),
             )
         });
         edit.into_iter().chain(fixes)
@@ -138,8 +150,8 @@ impl Place<'_> {
             let is_offered = self.settings.lists(&[&workflow.name]) && (self.has_scope() || !is_built_in);
             (is_offered && steps.iter().all(|(_, skill)| self.fits(skill))).then(|| {
                 let mut argument = self.here();
-                (argument["workflow"], argument["intent_type"]) =
-                    (json!(workflow.name), json!(steps[0].1.intent_types.first()));
+                argument.workflow = Some(workflow.name.clone());
+                argument.intent_type = Some(steps[0].1.intent_types.first().to_string());
                 let needs_model = steps.iter().any(|(_, skill)| self.settings.needs_model(skill, self.language()));
                 let subject =
                     self.glance.name_for(Intent::CodeRefactor).filter(|_| is_built_in).map(|name| format!(" `{name}`"));

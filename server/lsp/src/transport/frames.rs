@@ -13,8 +13,6 @@ const MAX_HEADER_LINE: u64 = 1 << 16;
 /// Room for any file that an editor would open, so that it can be refused by name rather than lost.
 const MAX_BODY: u64 = 512 << 20;
 
-#[derive(Serialize)]
-#[serde(untagged)]
 pub(super) enum Message {
     Request(Request),
     Response(Response),
@@ -44,11 +42,23 @@ impl Message {
         };
         strictly(body).or_else(|| strictly(without_lone_surrogates(String::from_utf8_lossy(body).into()).as_bytes()))
     }
+}
 
-    pub(super) fn to_frame(&self) -> io::Result<Vec<u8>> {
-        let body = serde_json::to_vec(self)?;
-        Ok([format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), &body].concat())
+pub(super) type Frame = io::Result<Vec<u8>>;
+
+pub(super) fn frame(message: &impl Serialize) -> Frame {
+    let body = serde_json::to_vec(message)?;
+    Ok([format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), &body].concat())
+}
+
+pub(super) fn frame_of_result(id: &Id, result: &impl Serialize) -> Frame {
+    #[derive(Serialize)]
+    struct Reply<'a, T> {
+        jsonrpc: &'static str,
+        id: &'a Id,
+        result: T,
     }
+    frame(&Reply { jsonrpc: "2.0", id, result })
 }
 
 /// Text that is no header is skipped, which finds the next message after a wrong length.

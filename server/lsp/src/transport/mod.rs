@@ -7,16 +7,19 @@ mod stdio;
 use std::future::poll_fn;
 use std::io::Write as _;
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use futures_util::{FutureExt as _, Sink, SinkExt as _, Stream, StreamExt as _};
 use tokio::io::{AsyncWriteExt as _, BufReader};
 use tokio::sync::mpsc;
-use tower_lsp_server::jsonrpc::{Error, Request, Response};
+use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp_server::{ClientSocket, LspService};
 use tower_service::Service as _;
 
-use self::frames::Message;
+use self::frames::{Frame, Message, frame, frame_of_result};
+use crate::menu;
 use crate::server::SeedServer;
+use crate::session::{Phase, Session};
 
 /// Runs until the editor says to exit, or closes its end.
 pub(crate) async fn serve(service: LspService<SeedServer>, socket: ClientSocket) {
@@ -42,14 +45,14 @@ fn log(words: &str) {
 async fn read(
     mut service: LspService<SeedServer>,
     mut their_answers: impl Sink<Response> + Unpin,
-    replies: mpsc::UnboundedSender<Response>,
+    replies: mpsc::UnboundedSender<Frame>,
 ) {
     let mut input = BufReader::new(stdio::input());
     while let Some(message) = Message::read(&mut input).await {
         let request = match message {
             Ok(Message::Request(request)) => request,
             Err(refusal) => {
-                let _ = replies.send(refusal);
+                let _ = replies.send(frame(&refusal));
                 continue;
             }
             Ok(Message::Response(answer)) => {
@@ -60,12 +63,14 @@ async fn read(
         if request.method() == "exit" || poll_fn(|context| service.poll_ready(context)).await.is_err() {
             return;
         }
-        let (id, replies) = (request.id().cloned(), replies.clone());
-        let mut handler = AssertUnwindSafe(service.call(request)).catch_unwind().map(move |handled| {
-            let reply = match handled {
-                Ok(reply) => reply.ok().flatten(),
-                Err(_) => id.map(|id| Response::from_error(id, Error::internal_error())),
-            };
+        let (id, replies, session) = (request.id().cloned(), replies.clone(), &service.inner().0);
+        let is_menu = request.method() == menu::METHOD && session.state().phase == Phase::Serving;
+        let handling = match id.clone().filter(|_| is_menu) {
+            Some(id) => answer_menu(session.clone(), id, request).map(Some).boxed(),
+            None => service.call(request).map(|reply| Some(frame(&reply.ok()??))).boxed(),
+        };
+        let mut handler = AssertUnwindSafe(handling).catch_unwind().map(move |handled| {
+            let reply = handled.unwrap_or_else(|_| Some(frame(&Response::from_error(id?, Error::internal_error()))));
             reply.into_iter().for_each(|reply| _ = replies.send(reply));
         });
         // Up to its first `await` a handler runs here, which keeps the editor's changes in order.
@@ -75,20 +80,27 @@ async fn read(
     }
 }
 
+async fn answer_menu(session: Arc<Session>, id: Id, request: Request) -> Frame {
+    match serde_json::from_value(request.into_parts().2.unwrap_or_default()) {
+        Ok(params) => frame_of_result(&id, &menu::answer(&session, params).await),
+        Err(error) => frame(&Response::from_error(id, Error::invalid_params(error.to_string()))),
+    }
+}
+
 /// Ends once the reader has, and every reply is out.
 async fn write(
-    mut replies: mpsc::UnboundedReceiver<Response>,
+    mut replies: mpsc::UnboundedReceiver<Frame>,
     mut our_requests: impl Stream<Item = Request> + Unpin,
 ) -> std::io::Result<()> {
     let mut output = stdio::output();
     loop {
         let message = tokio::select! {
             biased;
-            reply = replies.recv() => reply.map(Message::Response),
-            Some(request) = our_requests.next() => Some(Message::Request(request)),
+            reply = replies.recv() => reply,
+            Some(request) = our_requests.next() => Some(frame(&request)),
         };
         let Some(message) = message else { return Ok(()) };
-        output.write_all(&message.to_frame()?).await?;
+        output.write_all(&message?).await?;
         output.flush().await?;
     }
 }
