@@ -111,8 +111,7 @@ impl Scope {
 
     /// Widens `range` to whole lines.
     pub fn of(file: &Arc<Source>, range: Range<usize>, name: Option<&str>) -> Self {
-        let lines = file.lines();
-        Self { file: file.clone(), range: lines.bytes_of(lines.span_of(&range)), name: name.map(String::from) }
+        Self { file: file.clone(), range: seed_edit::whole_lines(&file.text, &range), name: name.map(String::from) }
     }
 
     pub fn text(&self) -> &str {

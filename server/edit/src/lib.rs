@@ -18,7 +18,7 @@ pub mod words;
 
 pub use change::{Change, FileChange, PathChange};
 pub use diff::{TextEdit, apply_edits, text_edits};
-pub use lines::{Lines, indent_at, indent_of, line_end, line_start, with_endings_of};
+pub use lines::{Lines, indent_at, indent_of, line_end, line_start, whole_lines, with_endings_of};
 pub use rebase::rebase;
 pub use reply::{Ending, Fence, Reply};
 pub use source::{Files, Source};

@@ -131,6 +131,18 @@ pub fn indent_at(text: &str, offset: usize) -> &str {
     indent_of(&text[line_start(text, offset)..])
 }
 
+/// The lines that some bytes touch, with their endings.
+pub fn whole_lines(text: &str, bytes: &Range<usize>) -> Range<usize> {
+    let [first, last] = first_and_last(text, bytes);
+    line_start(text, first)..text[last..].find('\n').map_or(text.len(), |at| last + at + 1)
+}
+
+/// Where the first and the last character of some bytes start. An empty range has one, and so has the text's end.
+pub(crate) fn first_and_last(text: &str, bytes: &Range<usize>) -> [usize; 2] {
+    let ends = [bytes.start, bytes.end.saturating_sub(1).max(bytes.start)];
+    ends.map(|offset| text.floor_char_boundary(offset.min(text.len().saturating_sub(1))))
+}
+
 /// How many lines end in a text.
 pub(crate) fn line_count(text: &str) -> usize {
     memchr::memchr_iter(b'\n', text.as_bytes()).count()

@@ -6,7 +6,7 @@ use seed_grammars::{InputEdit, Language, Parsed, Point, Tree};
 use seed_protocol::{ContentHash, Result, Span};
 
 use crate::diff::common_ends;
-use crate::lines::{Lines, line_count, line_start};
+use crate::lines::{Lines, first_and_last, line_count, line_start};
 
 pub(crate) const BOM: char = '\u{feff}';
 
@@ -113,10 +113,8 @@ impl Source {
 
     /// The lines that some bytes touch. For one range it is quicker than `lines`.
     pub fn span_of(&self, bytes: &Range<usize>) -> Span {
-        let line_at = |offset: usize| {
-            line_count(&self.text[..self.text.floor_char_boundary(offset.min(self.text.len().saturating_sub(1)))])
-        };
-        Span::from_indexes(line_at(bytes.start), line_at(bytes.end.saturating_sub(1).max(bytes.start)))
+        let [first, last] = first_and_last(&self.text, bytes).map(|offset| line_count(&self.text[..offset]));
+        Span::from_indexes(first, last)
     }
 
     /// The text as it is on disk.

@@ -1,6 +1,6 @@
 //! Hides keys, tokens and passwords from a backend, and puts them back in its edit.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex};
@@ -71,6 +71,26 @@ fn is_distinctive(secret: &str) -> bool {
     secret.len() >= DISTINCTIVE && secret.contains(|c: char| c.is_ascii_digit())
 }
 
+/// Where the last few files had secrets. A job masks a file for each thing that it sends, and the next job does again.
+#[derive(Default)]
+pub(crate) struct Scanned(Mutex<VecDeque<Scan>>);
+
+struct Scan {
+    text: Arc<str>,
+    places: Vec<Range<usize>>,
+}
+
+impl Scanned {
+    fn secrets_in(&self, text: &Arc<str>) -> Vec<Range<usize>> {
+        const KEPT: usize = 4;
+        let scans = &mut *lock(&self.0);
+        let known = scans.iter().position(|scan| scan.text == *text).and_then(|index| scans.remove(index));
+        scans.truncate(KEPT - 1);
+        scans.push_front(known.unwrap_or_else(|| Scan { text: text.clone(), places: find_secrets(text) }));
+        scans[0].places.clone()
+    }
+}
+
 /// A snapshot as a backend is shown it.
 pub struct Masked {
     snapshot: Arc<Snapshot>,
@@ -97,13 +117,14 @@ impl Masked {
     }
 
     pub fn hide(&self, text: &str) -> String {
-        if !self.is_on {
-            return text.to_owned();
-        }
+        if self.is_on { self.hide_at(text, find_secrets(text)) } else { text.to_owned() }
+    }
+
+    fn hide_at(&self, text: &str, places: Vec<Range<usize>>) -> String {
         let mut secrets = lock(&self.secrets);
         let has_masks = text.contains(MASK);
         let mut edits = Vec::new();
-        for range in find_secrets(text) {
+        for range in places {
             let secret = &text[range.clone()];
             if !secrets.iter().any(|(known, _)| known == secret) {
                 let is_free = |mask: &String| {
@@ -126,7 +147,10 @@ impl Masked {
     }
 
     fn hide_file(&self, file: &Arc<Source>) -> Arc<Source> {
-        match self.hide(&file.text) {
+        if !self.is_on {
+            return file.clone();
+        }
+        match self.hide_at(&file.text, self.snapshot.cache.scanned.secrets_in(&file.text)) {
             text if text == *file.text => file.clone(),
             text => Arc::new(file.with_text(&text)),
         }

@@ -31,6 +31,7 @@ pub struct Cache {
     /// Files with their trees, which are reused while the text is the same.
     sources: Mutex<(HashMap<PathBuf, Arc<Source>>, usize)>,
     pub(crate) listings: Listings,
+    pub(crate) scanned: crate::masks::Scanned,
     pub(crate) committed: crate::git::LastCommitted,
 }
 

@@ -118,5 +118,6 @@ fn both_ways_to_number_lines_agree() {
         let start = random.usize(..=file.text.len());
         let bytes = start..random.usize(start..=file.text.len());
         assert_eq!(file.span_of(&bytes), file.lines().span_of(&bytes), "{bytes:?} of {:?}", file.text);
+        assert_eq!(crate::whole_lines(&file.text, &bytes), file.lines().bytes_of(file.span_of(&bytes)));
     }
 }

@@ -79,8 +79,7 @@ pub(super) async fn land(session: &Arc<Session>, id: u64, ready: Ready) -> Resul
             let edits = seed_edit::text_edits(new, old);
             let changed =
                 edits.first().zip(edits.last()).map_or(0..new.len(), |(first, last)| first.range.start..last.range.end);
-            let lines = seed_edit::Lines::new(new);
-            entry.places.push((path.clone(), lines.bytes_of(lines.span_of(&changed))));
+            entry.places.push((path.clone(), seed_edit::whole_lines(new, &changed)));
         }
         entry.stage = Stage::Applied(landed.clone());
     });
