@@ -14,14 +14,12 @@ SECTIONS {
     .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB8_4Once9call_onceNCNvNtBc_2rt7cleanup0E0Bc_*
     .text*._RNCNvNtNtNtCs*_3std3sys3env4unix6getenv0B9_*
     .text*._RNCNvNtNtNtNtCs*_3std3sys6thread4unix7cgroups8quota_v1s0_0Bb_*
-    .text*._RNvCs*_7___rustc11___rdl_alloc*
-    .text*._RNvCs*_7___rustc13___rdl_realloc*
-    .text*._RNvCs*_7___rustc18___rdl_alloc_zeroed*
+    .text*._RNvCs*_7___rustc12___rust_alloc*
+    .text*._RNvCs*_7___rustc14___rust_realloc*
     .text*._RNvMNtCs*_3std4timeNtB2_7Instant7elapsed*
-    .text*._RNvMNtCs*_5alloc6stringNtB2_6String11try_reserve*
     .text*._RNvMNtNtNtNtCs*_3std3sys3pal4unix4timeNtB2_8Timespec12sub_timespec*
     .text*._RNvMNtNtNtNtCs*_3std3sys3pal4unix4timeNtB2_8Timespec3now*
-    .text*._RNvMNtNtNtNtCs*_3std3sys4sync7condvar5futexNtB2_7Condvar21wait_optional_timeout*
+    .text*._RNvMNtNtNtNtCs*_3std3sys4sync7condvar5futexNtB2_7Condvar12wait_timeout*
     .text*._RNvMs0_NtNtNtCs*_3std2os2fd5ownedNtB5_10BorrowedFd18try_clone_to_owned*
     .text*._RNvMs0_NtNtNtCs*_3std3sys6thread4unixNtB5_6Thread3new*
     .text*._RNvMs0_NtNtNtCs*_3std3sys6thread4unixNtB5_6Thread4join*
@@ -43,7 +41,6 @@ SECTIONS {
     .text*._RNvMs_NtNtCs*_3std6thread9spawnhookNtB4_15ChildSpawnHooks3run*
     .text*._RNvMs_NtNtCs*_5alloc3ffi5c_strNtB4_7CString19__from_vec_unchecked*
     .text*._RNvMs_NtNtNtCs*_3std2io8buffered9bufwriterINtB4_9BufWriterNtNtB8_5stdio9StdoutRawE9flush_*
-    .text*._RNvMs_NtNtNtCs*_3std2os2fd5ownedNtB4_7OwnedFd9try_clone*
     .text*._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter12pad_integral*
     .text*._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter3pad*
     .text*._RNvMsi_NtNtNtCs*_3std3sys2fs4unixNtB5_4File4read*
@@ -52,7 +49,6 @@ SECTIONS {
     .text*._RNvMsr_NtCs*_3std4pathNtB5_7PathBuf3pop*
     .text*._RNvMsu_NtNtCs*_4core3str7patternNtB5_11StrSearcher3new*
     .text*._RNvNtCs*_3std2fs24buffer_capacity_required*
-    .text*._RNvNtCs*_3std2rt19lang_start_internal*
     .text*._RNvNtCs*_3std3env7__var_os*
     .text*._RNvNtCs*_3std3env7args_os*
     .text*._RNvNtCs*_3std3env8home_dir*
@@ -63,7 +59,7 @@ SECTIONS {
     .text*._RNvNtNtCs*_4core3str8converts9from_utf8*
     .text*._RNvNtNtCs*_4core5slice6memchr14memchr_aligned*
     .text*._RNvNtNtNtCs*_3std3sys2fs4unix9try_statx*
-    .text*._RNvNtNtNtCs*_3std3sys6random5linux9getrandom*
+    .text*._RNvNtNtNtCs*_3std3sys6random5linux19hashmap_random_keys*
     .text*._RNvNtNtNtNtCs*_3std3sys12thread_local11destructors10linux_like8register*
     .text*._RNvNtNtNtNtCs*_3std3sys12thread_local5guard3key6enable*
     .text*._RNvNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow11thread_info16set_current_info*
@@ -75,37 +71,29 @@ SECTIONS {
     .text*._RNvNvNtNtNtNtCs*_3std3sys12thread_local5guard3key6enable3run*
     .text*._RNvNvNtNtNtNtCs*_3std3sys4args4unix3imp15ARGV_INIT_ARRAY12init_wrapper*
     .text*._RNvXNtNtCs*_3std6thread9spawnhookNtB2_10SpawnHooksNtNtNtCs*_4core3ops4drop4Drop4drop*
-    .text*._RNvXNtNtNtCs*_3std6thread6thread18thread_name_stringNtB2_16ThreadNameStringINtNtCs*_4core*
-    .text*._RNvXs1Y_NtCs*_3std4pathNtB6_9ComponentNtNtCs*_4core3cmp9PartialEq2eq*
-    .text*._RNvXs2_NtNtCs*_3std4hash6randomNtB5_13DefaultHasherNtNtCs*_4core4hash6Hasher5write*
+    .text*._RNvXs1Y_NtCs*_3std4pathNtB6_9ComponentNtNtCs*_4core3cmp9PartialEq2eq.7741*
+    .text*._RNvXs1_NtCs*_5alloc7raw_vecINtB5_6RawVechENtNtNtCs*_4core3ops4drop4Drop4dropCs*_5gimli*
+    .text*._RNvXs2_NtNtCs*_3std4hash6randomNtB5_13DefaultHasherNtNtCs*_4core4hash6Hasher5write.8507*
     .text*._RNvXs7_NtCs*_3std2fsRNtB5_4FileNtNtB7_2io4Read14read_to_string*
     .text*._RNvXs8_NtCs*_3std2fsRNtB5_4FileNtNtB7_2io5Write5write*
     .text*._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str*
-    .text*._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match*
+    .text*._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.41*
+    .text*._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.7754*
     .text*._RNvXsd_NtNtNtCs*_4core3fmt3num3impyNtB9_7Display3fmt*
     .text*._RNvXsg_NtCs*_4core3fmtbNtB5_7Display3fmt*
     .text*._RNvXsi_NtCs*_3std4pathNtB5_10ComponentsNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4ne*
     .text*._RNvXsj_NtCs*_3std4pathNtB5_10ComponentsNtNtNtNtCs*_4core4iter6traits12double_ended19Doubl*
     .text*._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt*
     .text*._RNvYNCNvNtNtNtNtCs*_3std3sys6thread4unix7cgroups8quota_v10INtNtNtCs*_4core3ops8function6F*
-    .text*._ZN100_$LT$tokio..io..util..buf_reader..BufReader$LT$R$GT$$u20$as$u20$tokio..io..async_rea*
-    .text*._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iter*
     .text*._ZN102_$LT$futures_util..future..future..map..Map$LT$Fut$C$F$GT$$u20$as$u20$core..future..*
     .text*._ZN102_$LT$serde..private..de..content..MapRefDeserializer$LT$E$GT$$u20$as$u20$serde_core.*
-    .text*._ZN102_$LT$serde..private..de..content..SeqRefDeserializer$LT$E$GT$$u20$as$u20$serde_core.*
-    .text*._ZN102_$LT$tokio..runtime..blocking..task..BlockingTask$LT$T$GT$$u20$as$u20$core..future..*
     .text*._ZN105_$LT$tokio..task..coop..unconstrained..Unconstrained$LT$F$GT$$u20$as$u20$core..futur*
-    .text*._ZN105_$LT$tower_lsp_server..service..client..socket..RequestStream$u20$as$u20$futures_cor*
-    .text*._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core*
     .text*._ZN107_$LT$tokio..io..util..buf_reader..BufReader$LT$R$GT$$u20$as$u20$tokio..io..async_buf*
     .text*._ZN109_$LT$serde..private..de..content..ContentRefDeserializer$LT$E$GT$$u20$as$u20$serde_c*
-    .text*._ZN109_$LT$tokio..util..linked_list..DrainFilter$LT$L$C$F$GT$$u20$as$u20$core..iter..trait*
     .text*._ZN10serde_core2de12Deserializer24__deserialize_content_v1*
-    .text*._ZN10serde_core2de5impls79_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..str*
     .text*._ZN10serde_core2de5impls87_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$core..opti*
     .text*._ZN10serde_core3ser10Serializer11collect_seq*
     .text*._ZN10serde_core3ser12SerializeMap15serialize_entry*
-    .text*._ZN10serde_json2de10from_trait*
     .text*._ZN10serde_json2de21Deserializer$LT$R$GT$11parse_ident*
     .text*._ZN10serde_json2de21Deserializer$LT$R$GT$12parse_number*
     .text*._ZN10serde_json2de21Deserializer$LT$R$GT$13parse_integer*
@@ -114,117 +102,59 @@ SECTIONS {
     .text*._ZN10serde_json2de21Deserializer$LT$R$GT$7end_map*
     .text*._ZN10serde_json2de21Deserializer$LT$R$GT$7end_seq*
     .text*._ZN10serde_json3ser18format_escaped_str*
-    .text*._ZN10serde_json3ser27format_escaped_str_contents*
     .text*._ZN10serde_json4read6as_str*
     .text*._ZN10serde_json4read9SliceRead14skip_to_escape*
     .text*._ZN10serde_json4read9SliceRead19skip_to_escape_slow*
     .text*._ZN10serde_json5error10make_error*
-    .text*._ZN10serde_json5value2de11visit_array*
     .text*._ZN10serde_json5value2de135_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$serde_js*
+    .text*._ZN10serde_json5value2de15MapDeserializer3new*
     .text*._ZN10serde_json5value2de82_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json*
     .text*._ZN10serde_json5value2de83_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$serde_jso*
     .text*._ZN10serde_json5value3ser81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$serde_json*
     .text*._ZN10serde_json5value4from89_$LT$impl$u20$core..convert..From$LT$$RF$str$GT$$u20$for$u20$s*
     .text*._ZN10serde_json5value5Value7pointer*
     .text*._ZN10serde_json5value8to_value*
-    .text*._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFrom*
-    .text*._ZN115_$LT$futures_util..future..future..catch_unwind..CatchUnwind$LT$Fut$GT$$u20$as$u20$c*
+    .text*._ZN113_$LT$core..ops..try_trait..Wrapped$LT$T$C$A$C$F$GT$$u20$as$u20$core..ops..function..*
     .text*._ZN11seed_engine5state14recover_writes*
     .text*._ZN11seed_engine5state4base*
     .text*._ZN11seed_engine5state7path_of*
-    .text*._ZN11seed_engine7connect6Engine10long_lived*
-    .text*._ZN11seed_engine7connect6Engine12stop_servers*
     .text*._ZN123_$LT$gen_lsp_types..generated..enumerations..CodeActionKind$u20$as$u20$core..convert*
-    .text*._ZN129_$LT$gen_lsp_types..generated..enumerations..PositionEncodingKind$u20$as$u20$core..c*
     .text*._ZN12futures_core4task10__internal12atomic_waker11AtomicWaker8register*
     .text*._ZN12futures_task10noop_waker4noop*
-    .text*._ZN12futures_util6future6future9FutureExt12now_or_never*
     .text*._ZN12futures_util6future6future9FutureExt5boxed*
-    .text*._ZN12futures_util6future9abortable9abortable*
-    .text*._ZN12futures_util9abortable11AbortHandle8new_pair*
-    .text*._ZN12futures_util9abortable18Abortable$LT$T$GT$8try_poll*
-    .text*._ZN130_$LT$gen_lsp_types..generated..enumerations..ResourceOperationKind$u20$as$u20$core..*
-    .text*._ZN132_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$*
-    .text*._ZN139_$LT$core..result..Result$LT$R$C$tower_lsp_server..jsonrpc..error..Error$GT$$u20$as$*
-    .text*._ZN13gen_lsp_types9generated10structures1_105_$LT$impl$u20$serde_core..ser..Serialize$u20$*
     .text*._ZN13gen_lsp_types9generated10structures1_111_$LT$impl$u20$serde_core..ser..Serialize$u20$*
-    .text*._ZN13gen_lsp_types9generated10structures1_112_$LT$impl$u20$serde_core..ser..Serialize$u20$*
     .text*._ZN13gen_lsp_types9generated10structures1_113_$LT$impl$u20$serde_core..ser..Serialize$u20$*
-    .text*._ZN13gen_lsp_types9generated10structures1_116_$LT$impl$u20$serde_core..ser..Serialize$u20$*
     .text*._ZN13gen_lsp_types9generated10structures1_118_$LT$impl$u20$serde_core..ser..Serialize$u20$*
-    .text*._ZN13gen_lsp_types9generated10structures1_119_$LT$impl$u20$serde_core..ser..Serialize$u20$*
-    .text*._ZN13gen_lsp_types9generated10structures1_120_$LT$impl$u20$serde_core..ser..Serialize$u20$*
-    .text*._ZN13gen_lsp_types9generated10structures1_122_$LT$impl$u20$serde_core..ser..Serialize$u20$*
-    .text*._ZN13gen_lsp_types9generated10structures1_123_$LT$impl$u20$serde_core..ser..Serialize$u20$*
     .text*._ZN13gen_lsp_types9generated10structures1_125_$LT$impl$u20$serde_core..ser..Serialize$u20$*
-    .text*._ZN13gen_lsp_types9generated10structures1_126_$LT$impl$u20$serde_core..ser..Serialize$u20$*
-    .text*._ZN13gen_lsp_types9generated10structures1_129_$LT$impl$u20$serde_core..ser..Serialize$u20$*
-    .text*._ZN13gen_lsp_types9generated10structures1_131_$LT$impl$u20$serde_core..ser..Serialize$u20$*
-    .text*._ZN13gen_lsp_types9generated12enumerations133_$LT$impl$u20$core..convert..From$LT$gen_lsp_*
-    .text*._ZN13gen_lsp_types9generated12enumerations139_$LT$impl$u20$core..convert..From$LT$gen_lsp_*
-    .text*._ZN13gen_lsp_types9generated12enumerations140_$LT$impl$u20$core..convert..From$LT$gen_lsp_*
     .text*._ZN13gen_lsp_types9generated12enumerations1_111_$LT$impl$u20$serde_core..ser..Serialize$u2*
     .text*._ZN13gen_lsp_types9generated12enumerations1_112_$LT$impl$u20$serde_core..de..Deserialize$u*
     .text*._ZN13gen_lsp_types9generated12enumerations1_117_$LT$impl$u20$serde_core..ser..Serialize$u2*
     .text*._ZN13gen_lsp_types9generated12enumerations1_118_$LT$impl$u20$serde_core..de..Deserialize$u*
-    .text*._ZN13gen_lsp_types9generated12enumerations1_118_$LT$impl$u20$serde_core..ser..Serialize$u2*
-    .text*._ZN13gen_lsp_types9generated12enumerations1_119_$LT$impl$u20$serde_core..de..Deserialize$u*
-    .text*._ZN13gen_lsp_types9generated8enum_ors1_109_$LT$impl$u20$serde_core..ser..Serialize$u20$for*
-    .text*._ZN13gen_lsp_types9generated8enum_ors1_110_$LT$impl$u20$serde_core..de..Deserialize$u20$fo*
-    .text*._ZN13gen_lsp_types9generated8enum_ors1_112_$LT$impl$u20$serde_core..de..Deserialize$u20$fo*
-    .text*._ZN13gen_lsp_types9generated8enum_ors1_112_$LT$impl$u20$serde_core..ser..Serialize$u20$for*
-    .text*._ZN13gen_lsp_types9generated8enum_ors1_113_$LT$impl$u20$serde_core..de..Deserialize$u20$fo*
     .text*._ZN140_$LT$tower_lsp_server..service..LspService$LT$S$GT$$u20$as$u20$tower_service..Servic*
-    .text*._ZN148_$LT$tower_lsp_server..jsonrpc..router..Router$LT$S$C$E$GT$$u20$as$u20$tower_service*
-    .text*._ZN149_$LT$tower_lsp_server..service..layers..Cancellable$LT$S$GT$$u20$as$u20$tower_servic*
-    .text*._ZN14seed_workspace4disk7recover*
-    .text*._ZN14seed_workspace7listing49_$LT$impl$u20$seed_workspace..snapshot..Cache$GT$10long_lived*
-    .text*._ZN151_$LT$tower_lsp_server..service..layers..NormalService$LT$S$GT$$u20$as$u20$tower_serv*
     .text*._ZN155_$LT$tower_lsp_server..service..layers..InitializeService$LT$S$GT$$u20$as$u20$tower_*
     .text*._ZN159_$LT$tower_lsp_server..jsonrpc..router..MethodHandler$LT$P$C$R$C$E$GT$$u20$as$u20$to*
     .text*._ZN15futures_channel4mpsc17Receiver$LT$T$GT$12next_message*
-    .text*._ZN15futures_channel4mpsc17Receiver$LT$T$GT$5close*
     .text*._ZN15futures_channel4mpsc5queue13Node$LT$T$GT$3new*
-    .text*._ZN15futures_channel4mpsc5queue14Queue$LT$T$GT$3pop*
     .text*._ZN15futures_channel4mpsc5queue14Queue$LT$T$GT$8pop_spin*
-    .text*._ZN15futures_channel4mpsc7channel*
     .text*._ZN16tower_lsp_server6server9generated20register_lsp_methods*
     .text*._ZN16tower_lsp_server7jsonrpc1_86_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$towe*
     .text*._ZN16tower_lsp_server7jsonrpc1_87_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$tow*
-    .text*._ZN16tower_lsp_server7jsonrpc6router19Router$LT$S$C$E$GT$3new*
-    .text*._ZN16tower_lsp_server7jsonrpc6router19Router$LT$S$C$E$GT$6method*
     .text*._ZN16tower_lsp_server7jsonrpc6router19Router$LT$S$C$E$GT$6method28_$u7b$$u7b$closure$u7d$$*
-    .text*._ZN16tower_lsp_server7jsonrpc6router30MethodHandler$LT$P$C$R$C$E$GT$3new*
     .text*._ZN16tower_lsp_server7jsonrpc6router30MethodHandler$LT$P$C$R$C$E$GT$3new28_$u7b$$u7b$closu*
     .text*._ZN16tower_lsp_server7jsonrpc7request16deserialize_some*
-    .text*._ZN16tower_lsp_server7jsonrpc8response1_102_$LT$impl$u20$serde_core..ser..Serialize$u20$fo*
-    .text*._ZN16tower_lsp_server7jsonrpc8response1_98_$LT$impl$u20$serde_core..ser..Serialize$u20$for*
-    .text*._ZN16tower_lsp_server7service19LspService$LT$S$GT$21build_with_method_set*
-    .text*._ZN16tower_lsp_server7service26LspServiceBuilder$LT$S$GT$13custom_method*
-    .text*._ZN16tower_lsp_server7service6client6Client3new*
-    .text*._ZN16tower_lsp_server7service7pending7Pending3new*
     .text*._ZN16tower_lsp_server7service7pending7Pending7execute*
     .text*._ZN175_$LT$serde_json..value..de..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$ser*
-    .text*._ZN182_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$all*
     .text*._ZN20seed_language_server3uri7to_path*
     .text*._ZN20seed_language_server4jobs4Jobs9abort_all*
-    .text*._ZN20seed_language_server5serve*
     .text*._ZN20seed_language_server5serve28_$u7b$$u7b$closure$u7d$$u7d$*
-    .text*._ZN20seed_language_server6editor6Editor2of*
     .text*._ZN20seed_language_server6outbox6Outbox3new28_$u7b$$u7b$closure$u7d$$u7d$*
     .text*._ZN20seed_language_server8settings56_$LT$impl$u20$seed_language_server..session..Session$G*
-    .text*._ZN20seed_language_server9transport5stdio5input*
-    .text*._ZN20seed_language_server9transport5stdio6output*
     .text*._ZN20seed_language_server9transport6frames5frame*
-    .text*._ZN20seed_language_server9transport6frames7Message5parse*
     .text*._ZN20seed_language_server9transport6frames7Message5parse28_$u7b$$u7b$closure$u7d$$u7d$*
-    .text*._ZN212_$LT$tower_lsp_server..jsonrpc..request.._..$LT$impl$u20$serde_core..de..Deserialize*
     .text*._ZN219_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
     .text*._ZN224_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
     .text*._ZN225_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
-    .text*._ZN226_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
     .text*._ZN227_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
-    .text*._ZN230_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
     .text*._ZN232_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
     .text*._ZN233_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
     .text*._ZN234_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
@@ -234,26 +164,18 @@ SECTIONS {
     .text*._ZN240_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
     .text*._ZN243_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
     .text*._ZN38_$LT$u64$u20$as$u20$itoa..Unsigned$GT$3fmt*
-    .text*._ZN3mio3net3uds6stream10UnixStream4pair*
     .text*._ZN3mio3sys4unix8selector8Selector10deregister*
     .text*._ZN3mio3sys4unix8selector8Selector8register*
-    .text*._ZN3mio4poll4Poll3new*
-    .text*._ZN3mio4poll4Poll4poll*
     .text*._ZN3mio5event6events6Events13with_capacity*
-    .text*._ZN3mio5waker5Waker3new*
-    .text*._ZN3std2rt10lang_start28_$u7b$$u7b$closure$u7d$$u7d$*
-    .text*._ZN3std3sys12thread_local6native4lazy20Storage$LT$T$C$D$GT$16get_or_init_slow*
     .text*._ZN3std3sys12thread_local6native5eager7destroy*
     .text*._ZN3std3sys9backtrace28__rust_begin_short_backtrace*
     .text*._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$*
     .text*._ZN3std4sync6poison5mutex14Mutex$LT$T$GT$4lock*
-    .text*._ZN3std4sync6poison7condvar7Condvar12wait_timeout*
     .text*._ZN3std4sync9once_lock17OnceLock$LT$T$GT$10initialize*
     .text*._ZN3std6thread5local17LocalKey$LT$T$GT$4with*
-    .text*._ZN3std6thread7builder7Builder15spawn_unchecked*
-    .text*._ZN3std6thread9lifecycle15spawn_unchecked*
     .text*._ZN3url12ParseOptions5parse*
     .text*._ZN3url28file_url_segments_to_pathbuf*
+    .text*._ZN3url3Url13path_segments*
     .text*._ZN3url3Url4host*
     .text*._ZN3url3Url4path*
     .text*._ZN3url6parser6Parser10parse_file*
@@ -263,27 +185,27 @@ SECTIONS {
     .text*._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt*
     .text*._ZN46_$LT$T$u20$as$u20$serde_core..de..Expected$GT$3fmt*
     .text*._ZN4core3ops8function6FnOnce40call_once$u7b$$u7b$vtable.shim$u7d$$u7d$*
-    .text*._ZN4core3ops8function6FnOnce9call_once*
     .text*._ZN4core3ptr1006drop_in_place$LT$tower..util..map_future..MapFuture$LT$tower_lsp_server..s*
     .text*._ZN4core3ptr100drop_in_place$LT$$u5b$alloc..sync..Arc$LT$tokio..runtime..io..scheduled_io.*
+    .text*._ZN4core3ptr100drop_in_place$LT$alloc..vec..Vec$LT$gen_lsp_types..generated..enumerations.*
     .text*._ZN4core3ptr100drop_in_place$LT$indexmap..map..IndexMap$LT$alloc..string..String$C$serde_j*
     .text*._ZN4core3ptr100drop_in_place$LT$tokio..loom..std..mutex..Mutex$LT$tokio..runtime..io..sche*
     .text*._ZN4core3ptr100drop_in_place$LT$tokio..sync..watch..Sender$LT$$LP$$RP$$GT$..closed..$u7b$$*
-    .text*._ZN4core3ptr1023drop_in_place$LT$tower_lsp_server..jsonrpc..router..MethodHandler$LT$$LP$$*
+    .text*._ZN4core3ptr101drop_in_place$LT$alloc..boxed..Box$LT$dyn$u20$hyper_util..client..legacy..c*
+    .text*._ZN4core3ptr101drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$seed_language_serv*
     .text*._ZN4core3ptr103drop_in_place$LT$$u5b$indexmap..Bucket$LT$alloc..string..String$C$serde_jso*
     .text*._ZN4core3ptr103drop_in_place$LT$futures_channel..mpsc..Receiver$LT$tower_lsp_server..jsonr*
     .text*._ZN4core3ptr104drop_in_place$LT$alloc..collections..vec_deque..VecDeque$LT$tokio..runtime.*
     .text*._ZN4core3ptr106drop_in_place$LT$$LP$serde_core..private..content..Content$C$serde_core..pr*
     .text*._ZN4core3ptr106drop_in_place$LT$tower_lsp_server..service..LspService$LT$seed_language_ser*
+    .text*._ZN4core3ptr1072drop_in_place$LT$tower_lsp_server..jsonrpc..router..MethodHandler$LT$$LP$g*
     .text*._ZN4core3ptr107drop_in_place$LT$futures_channel..mpsc..BoundedInner$LT$tower_lsp_server..j*
-    .text*._ZN4core3ptr109drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$alloc..vec..Vec$LT*
+    .text*._ZN4core3ptr108drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio..runtime..bl*
     .text*._ZN4core3ptr110drop_in_place$LT$alloc..vec..Vec$LT$$LP$std..path..PathBuf$C$seed_language_*
     .text*._ZN4core3ptr113drop_in_place$LT$alloc..vec..Vec$LT$alloc..sync..Arc$LT$tokio..runtime..io.*
     .text*._ZN4core3ptr114drop_in_place$LT$core..result..Result$LT$gen_lsp_types..generated..enum_ors*
     .text*._ZN4core3ptr1166drop_in_place$LT$tower_lsp_server..jsonrpc..router..MethodHandler$LT$$LP$g*
     .text*._ZN4core3ptr116drop_in_place$LT$$u5b$$LP$serde_core..private..content..Content$C$serde_cor*
-    .text*._ZN4core3ptr116drop_in_place$LT$alloc..vec..Vec$LT$indexmap..Bucket$LT$alloc..string..Stri*
-    .text*._ZN4core3ptr118drop_in_place$LT$alloc..boxed..Box$LT$dyn$u20$core..error..Error$u2b$core..*
     .text*._ZN4core3ptr118drop_in_place$LT$core..option..Option$LT$alloc..vec..Vec$LT$$LP$std..path..*
     .text*._ZN4core3ptr121drop_in_place$LT$core..option..Option$LT$tokio..io..poll_evented..PollEvent*
     .text*._ZN4core3ptr121drop_in_place$LT$std..thread..lifecycle..Packet$LT$core..result..Result$LT$*
@@ -292,11 +214,13 @@ SECTIONS {
     .text*._ZN4core3ptr129drop_in_place$LT$alloc..vec..Vec$LT$$LP$serde_core..private..content..Conte*
     .text*._ZN4core3ptr130drop_in_place$LT$core..result..Result$LT$gen_lsp_types..generated..enum_ors*
     .text*._ZN4core3ptr132drop_in_place$LT$tokio..runtime..task..core..Stage$LT$seed_language_server.*
+    .text*._ZN4core3ptr133drop_in_place$LT$core..pin..Pin$LT$alloc..boxed..Box$LT$dyn$u20$hyper..rt..*
     .text*._ZN4core3ptr133drop_in_place$LT$tokio..runtime..task..core..Stage$LT$seed_language_server.*
     .text*._ZN4core3ptr134drop_in_place$LT$tokio..sync..mpsc..chan..Rx$LT$seed_language_server..outbo*
     .text*._ZN4core3ptr134drop_in_place$LT$tokio..sync..mpsc..chan..Tx$LT$seed_language_server..outbo*
     .text*._ZN4core3ptr135drop_in_place$LT$std..collections..hash..map..HashMap$LT$std..path..PathBuf*
     .text*._ZN4core3ptr136drop_in_place$LT$tokio..sync..mpsc..chan..Chan$LT$seed_language_server..out*
+    .text*._ZN4core3ptr137drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$core..option..Opti*
     .text*._ZN4core3ptr137drop_in_place$LT$tokio..time..timeout..Timeout$LT$tokio..sync..watch..Sende*
     .text*._ZN4core3ptr142drop_in_place$LT$$u5b$tokio..runtime..task..Notified$LT$alloc..sync..Arc$LT*
     .text*._ZN4core3ptr147drop_in_place$LT$std..sync..once_lock..OnceLock$LT$core..result..Result$LT$*
@@ -319,22 +243,23 @@ SECTIONS {
     .text*._ZN4core3ptr243drop_in_place$LT$$LP$$RF$str$C$tower..util..boxed..sync..BoxService$LT$towe*
     .text*._ZN4core3ptr243drop_in_place$LT$seed_language_server..transport..frames..next_body$LT$toki*
     .text*._ZN4core3ptr285drop_in_place$LT$tokio..runtime..task..core..Stage$LT$tokio..runtime..block*
-    .text*._ZN4core3ptr295drop_in_place$LT$core..pin..Pin$LT$alloc..boxed..Box$LT$dyn$u20$core..futur*
     .text*._ZN4core3ptr337drop_in_place$LT$futures_util..abortable..Abortable$LT$core..pin..Pin$LT$al*
     .text*._ZN4core3ptr339drop_in_place$LT$tokio..runtime..task..core..Cell$LT$tokio..runtime..blocki*
     .text*._ZN4core3ptr361drop_in_place$LT$$u5b$crossbeam_utils..cache_padded..CachePadded$LT$lock_ap*
-    .text*._ZN4core3ptr371drop_in_place$LT$futures_util..future..future..catch_unwind..CatchUnwind$LT*
     .text*._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$*
     .text*._ZN4core3ptr45drop_in_place$LT$serde_json..error..Error$GT$*
     .text*._ZN4core3ptr45drop_in_place$LT$serde_json..value..Value$GT$*
     .text*._ZN4core3ptr46drop_in_place$LT$tokio..time..sleep..Sleep$GT$*
     .text*._ZN4core3ptr47drop_in_place$LT$seed_engine..testing..Runs$GT$*
+    .text*._ZN4core3ptr48drop_in_place$LT$alloc..vec..Vec$LT$bool$GT$$GT$*
     .text*._ZN4core3ptr491drop_in_place$LT$tower_lsp_server..jsonrpc..router..Router$LT$seed_language*
     .text*._ZN4core3ptr497drop_in_place$LT$futures_util..future..future..Map$LT$core..pin..Pin$LT$all*
     .text*._ZN4core3ptr498drop_in_place$LT$$LT$tower_lsp_server..service..layers..InitializeService$L*
     .text*._ZN4core3ptr49drop_in_place$LT$seed_engine..connect..Engine$GT$*
     .text*._ZN4core3ptr502drop_in_place$LT$futures_util..future..future..Map$LT$core..pin..Pin$LT$all*
+    .text*._ZN4core3ptr50drop_in_place$LT$seed_skills..package..Package$GT$*
     .text*._ZN4core3ptr50drop_in_place$LT$tokio..sync..notify..Notified$GT$*
+    .text*._ZN4core3ptr51drop_in_place$LT$seed_workspace..masks..Scanned$GT$*
     .text*._ZN4core3ptr51drop_in_place$LT$tokio..net..unix..pipe..Sender$GT$*
     .text*._ZN4core3ptr51drop_in_place$LT$tokio..runtime..config..Config$GT$*
     .text*._ZN4core3ptr51drop_in_place$LT$tokio..runtime..driver..Handle$GT$*
@@ -355,6 +280,7 @@ SECTIONS {
     .text*._ZN4core3ptr55drop_in_place$LT$tokio..runtime..scheduler..Context$GT$*
     .text*._ZN4core3ptr56drop_in_place$LT$tokio..runtime..task..core..Trailer$GT$*
     .text*._ZN4core3ptr573drop_in_place$LT$futures_util..future..future..Map$LT$futures_util..future.*
+    .text*._ZN4core3ptr58drop_in_place$LT$$u5b$seed_workspace..masks..Scan$u5d$$GT$*
     .text*._ZN4core3ptr58drop_in_place$LT$serde_core..private..content..Content$GT$*
     .text*._ZN4core3ptr58drop_in_place$LT$tokio..runtime..blocking..pool..Inner$GT$*
     .text*._ZN4core3ptr58drop_in_place$LT$tokio..runtime..task_hooks..TaskHooks$GT$*
@@ -373,6 +299,7 @@ SECTIONS {
     .text*._ZN4core3ptr652drop_in_place$LT$tower..util..map_future..MapFuture$LT$tower_lsp_server..se*
     .text*._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$alloc..string..String$GT$$GT$*
     .text*._ZN4core3ptr65drop_in_place$LT$tokio..runtime..blocking..pool..BlockingPool$GT$*
+    .text*._ZN4core3ptr65drop_in_place$LT$tokio..runtime..blocking..shutdown..Receiver$GT$*
     .text*._ZN4core3ptr65drop_in_place$LT$tokio..sync..oneshot..Sender$LT$$LP$$RP$$GT$$GT$*
     .text*._ZN4core3ptr65drop_in_place$LT$tokio..sync..watch..Receiver$LT$$LP$$RP$$GT$$GT$*
     .text*._ZN4core3ptr66drop_in_place$LT$$u5b$serde_json..value..Value$u3b$$u20$2$u5d$$GT$*
@@ -382,18 +309,15 @@ SECTIONS {
     .text*._ZN4core3ptr67drop_in_place$LT$$u5b$tokio..runtime..blocking..pool..Task$u5d$$GT$*
     .text*._ZN4core3ptr67drop_in_place$LT$std..thread..lifecycle..Packet$LT$$LP$$RP$$GT$$GT$*
     .text*._ZN4core3ptr67drop_in_place$LT$tokio..runtime..io..registration..Registration$GT$*
-    .text*._ZN4core3ptr67drop_in_place$LT$tokio..sync..oneshot..Receiver$LT$$LP$$RP$$GT$$GT$*
     .text*._ZN4core3ptr68drop_in_place$LT$$u5b$serde_core..private..content..Content$u5d$$GT$*
     .text*._ZN4core3ptr68drop_in_place$LT$alloc..vec..Vec$LT$serde_json..value..Value$GT$$GT$*
     .text*._ZN4core3ptr68drop_in_place$LT$tokio..runtime..scheduler..current_thread..Core$GT$*
-    .text*._ZN4core3ptr69drop_in_place$LT$gen_lsp_types..generated..structures..ClientInfo$GT$*
     .text*._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$tokio..runtime..Timer$GT$$GT$*
     .text*._ZN4core3ptr70drop_in_place$LT$tokio..runtime..context..current..SetCurrentGuard$GT$*
     .text*._ZN4core3ptr70drop_in_place$LT$tokio..runtime..scheduler..current_thread..Handle$GT$*
     .text*._ZN4core3ptr70drop_in_place$LT$tokio..runtime..scheduler..current_thread..Shared$GT$*
     .text*._ZN4core3ptr72drop_in_place$LT$tokio..runtime..context..runtime..EnterRuntimeGuard$GT$*
     .text*._ZN4core3ptr72drop_in_place$LT$tower_lsp_server..service..client..pending..Pending$GT$*
-    .text*._ZN4core3ptr73drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$$LP$$RP$$GT$$GT$*
     .text*._ZN4core3ptr73drop_in_place$LT$std..thread..join_handle..JoinHandle$LT$$LP$$RP$$GT$$GT$*
     .text*._ZN4core3ptr73drop_in_place$LT$tokio..runtime..scheduler..current_thread..CoreGuard$GT$*
     .text*._ZN4core3ptr74drop_in_place$LT$tokio..runtime..blocking..pool..ThreadManagementState$GT$*
@@ -417,11 +341,10 @@ SECTIONS {
     .text*._ZN4core3ptr92drop_in_place$LT$seed_language_server..server..watch_editor..$u7b$$u7b$closu*
     .text*._ZN4core3ptr93drop_in_place$LT$alloc..boxed..Box$LT$tokio..runtime..scheduler..current_thr*
     .text*._ZN4core3ptr93drop_in_place$LT$indexmap..Bucket$LT$alloc..string..String$C$serde_json..val*
-    .text*._ZN4core3ptr95drop_in_place$LT$tokio..io..poll_evented..PollEvented$LT$mio..sys..unix..pip*
+    .text*._ZN4core3ptr93drop_in_place$LT$tokio..io..poll_evented..PollEvented$LT$mio..sys..unix..pip*
     .text*._ZN4core3ptr96drop_in_place$LT$std..sync..poison..mutex..Mutex$LT$seed_language_server..se*
-    .text*._ZN4core3ptr97drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio..runtime..tim*
-    .text*._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches*
-    .text*._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches*
+    .text*._ZN4core3ptr97drop_in_place$LT$alloc..vec..Vec$LT$gen_lsp_types..generated..structures..Wo*
+    .text*._ZN4core3ptr98drop_in_place$LT$alloc..vec..Vec$LT$gen_lsp_types..generated..enumerations..*
     .text*._ZN4core4hash11BuildHasher8hash_one*
     .text*._ZN4core5array75_$LT$impl$u20$core..default..Default$u20$for$u20$$u5b$T$u3b$$u20$8$u5d$$GT*
     .text*._ZN4core6option19Option$LT$$RF$T$GT$6cloned*
@@ -429,17 +352,13 @@ SECTIONS {
     .text*._ZN4seed7execute*
     .text*._ZN50_$LT$T$u20$as$u20$alloc..string..SpecExtendStr$GT$16spec_extend_into*
     .text*._ZN53_$LT$T$u20$as$u20$core..slice..cmp..SliceContains$GT$14slice_contains*
-    .text*._ZN57_$LT$T$u20$as$u20$futures_util..fns..FnOnce1$LT$A$GT$$GT$9call_once*
     .text*._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$13push_back_mut*
     .text*._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$4grow*
     .text*._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$9pop_front*
     .text*._ZN5alloc3str21_$LT$impl$u20$str$GT$7replace*
-    .text*._ZN5alloc3vec16Vec$LT$T$C$A$GT$11try_reserve*
-    .text*._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted*
     .text*._ZN5alloc3vec16Vec$LT$T$C$A$GT$16extend_desugared*
     .text*._ZN5alloc3vec16Vec$LT$T$C$A$GT$16into_boxed_slice*
     .text*._ZN5alloc3vec16Vec$LT$T$C$A$GT$17extend_from_slice*
-    .text*._ZN5alloc3vec16Vec$LT$T$C$A$GT$17try_reserve_exact*
     .text*._ZN5alloc3vec9from_elem*
     .text*._ZN5alloc4sync16Arc$LT$T$C$A$GT$9downgrade*
     .text*._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow*
@@ -447,77 +366,52 @@ SECTIONS {
     .text*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one*
     .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$10deallocate*
     .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$10grow_exact*
+    .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow*
+    .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$14grow_amortized*
     .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$16shrink_unchecked*
+    .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$7reserve21do_reserve_and_handle*
     .text*._ZN5serde7private2de19flat_map_take_entry*
-    .text*._ZN5serde7private2de7content14content_as_str*
     .text*._ZN5serde7private2de7content18content_unexpected*
-    .text*._ZN5serde7private2de7content21visit_content_map_ref*
-    .text*._ZN5serde7private2de7content21visit_content_seq_ref*
     .text*._ZN5serde7private2de7content31ContentRefDeserializer$LT$E$GT$12invalid_type*
     .text*._ZN5serde7private2de7content31ContentRefDeserializer$LT$E$GT$19deserialize_integer*
     .text*._ZN5tokio2io12poll_evented20PollEvented$LT$E$GT$10poll_write*
     .text*._ZN5tokio2io12poll_evented20PollEvented$LT$E$GT$14poll_read_pipe*
     .text*._ZN5tokio2io12poll_evented20PollEvented$LT$E$GT$17new_with_interest*
-    .text*._ZN5tokio2io4util10buf_reader18BufReader$LT$R$GT$13with_capacity*
-    .text*._ZN5tokio2io4util10read_until19read_until_internal*
-    .text*._ZN5tokio2io4util11read_to_end16poll_read_to_end*
     .text*._ZN5tokio2io4util11read_to_end20read_to_end_internal*
     .text*._ZN5tokio2io4util20vec_with_initialized19into_read_buf_parts*
     .text*._ZN5tokio2io4util20vec_with_initialized27VecWithInitialized$LT$V$GT$14apply_read_buf*
     .text*._ZN5tokio2io4util20vec_with_initialized27VecWithInitialized$LT$V$GT$7reserve*
-    .text*._ZN5tokio2io8interest8Interest6to_mio*
-    .text*._ZN5tokio4sync4mpsc4chan15Rx$LT$T$C$S$GT$4recv*
-    .text*._ZN5tokio4sync4mpsc4chan17channel_from_list*
-    .text*._ZN5tokio4sync4mpsc4chan7channel*
-    .text*._ZN5tokio4sync4mpsc4list11Rx$LT$T$GT$14reclaim_blocks*
     .text*._ZN5tokio4sync4mpsc4list11Rx$LT$T$GT$3pop*
     .text*._ZN5tokio4sync4mpsc4list11Tx$LT$T$GT$10find_block*
-    .text*._ZN5tokio4sync4mpsc4list11Tx$LT$T$GT$4push*
     .text*._ZN5tokio4sync4mpsc5block14Block$LT$T$GT$3new*
     .text*._ZN5tokio4sync4mpsc9unbounded24UnboundedSender$LT$T$GT$4send*
     .text*._ZN5tokio4sync4task12atomic_waker11AtomicWaker15register_by_ref*
     .text*._ZN5tokio4sync5watch15Sender$LT$T$GT$3new*
     .text*._ZN5tokio4sync5watch7channel*
-    .text*._ZN5tokio4sync6notify11NotifyGuard14notify_waiters*
     .text*._ZN5tokio4sync6notify15NotifiedProject13drop_notified*
     .text*._ZN5tokio4sync6notify15NotifiedProject13poll_notified*
     .text*._ZN5tokio4sync6notify18AtomicNotification4load*
     .text*._ZN5tokio4sync6notify6Notify14notify_waiters*
     .text*._ZN5tokio4sync6notify6Notify20notify_with_strategy*
     .text*._ZN5tokio4sync7oneshot14Inner$LT$T$GT$5close*
-    .text*._ZN5tokio4sync7oneshot14Inner$LT$T$GT$8complete*
-    .text*._ZN5tokio4sync7oneshot7channel*
-    .text*._ZN5tokio4task5spawn11spawn_inner*
     .text*._ZN5tokio4time5sleep5Sleep11new_timeout*
-    .text*._ZN5tokio4time7timeout7timeout*
-    .text*._ZN5tokio4util11linked_list19LinkedList$LT$L$GT$10push_front*
     .text*._ZN5tokio4util11linked_list19LinkedList$LT$L$GT$6remove*
-    .text*._ZN5tokio4util11linked_list19LinkedList$LT$L$GT$8pop_back*
-    .text*._ZN5tokio4util12sharded_list19ShardGuard$LT$L$GT$4push*
-    .text*._ZN5tokio4util3bit4Pack4pack*
     .text*._ZN5tokio4util4rand2rt16RngSeedGenerator9next_seed*
     .text*._ZN5tokio4util4rand7RngSeed3new*
     .text*._ZN5tokio4util9wake_list8WakeList8wake_all*
     .text*._ZN5tokio6signal8registry7globals*
     .text*._ZN5tokio7process3imp17GlobalOrphanQueue12reap_orphans*
-    .text*._ZN5tokio7runtime2io12registration12Registration10deregister*
     .text*._ZN5tokio7runtime2io12registration12Registration10poll_ready*
-    .text*._ZN5tokio7runtime2io12registration12Registration28new_with_interest_and_handle*
     .text*._ZN5tokio7runtime2io12scheduled_io11ScheduledIo4wake*
     .text*._ZN5tokio7runtime2io16registration_set15RegistrationSet10deregister*
     .text*._ZN5tokio7runtime2io16registration_set15RegistrationSet8allocate*
     .text*._ZN5tokio7runtime2io6driver6Driver4turn*
-    .text*._ZN5tokio7runtime2io6driver6Handle10add_source*
-    .text*._ZN5tokio7runtime2io6driver6Handle17deregister_source*
     .text*._ZN5tokio7runtime4task20UnownedTask$LT$S$GT$3run*
     .text*._ZN5tokio7runtime4task3raw4poll*
     .text*._ZN5tokio7runtime4task3raw7dealloc*
     .text*._ZN5tokio7runtime4task3raw8shutdown*
-    .text*._ZN5tokio7runtime4task4core17Cell$LT$T$C$S$GT$3new*
-    .text*._ZN5tokio7runtime4task4core17Core$LT$T$C$S$GT$4poll*
     .text*._ZN5tokio7runtime4task4core17Core$LT$T$C$S$GT$9set_stage*
     .text*._ZN5tokio7runtime4task4list19OwnedTasks$LT$S$GT$10bind_inner*
-    .text*._ZN5tokio7runtime4task4list19OwnedTasks$LT$S$GT$4bind*
     .text*._ZN5tokio7runtime4task5state5State18transition_to_idle*
     .text*._ZN5tokio7runtime4task5state5State21transition_to_running*
     .text*._ZN5tokio7runtime4task5state5State22transition_to_complete*
@@ -525,13 +419,8 @@ SECTIONS {
     .text*._ZN5tokio7runtime4task5waker10drop_waker*
     .text*._ZN5tokio7runtime4task5waker11clone_waker*
     .text*._ZN5tokio7runtime4task7harness11cancel_task*
-    .text*._ZN5tokio7runtime4task7harness11poll_future*
-    .text*._ZN5tokio7runtime4task7harness12catch_unwind*
-    .text*._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$10poll_inner*
-    .text*._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$4poll*
     .text*._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$7dealloc*
     .text*._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$8complete*
-    .text*._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$8shutdown*
     .text*._ZN5tokio7runtime4task7harness52_$LT$impl$u20$tokio..runtime..task..raw..RawTask$GT$14drop*
     .text*._ZN5tokio7runtime4time54_$LT$impl$u20$tokio..runtime..time..handle..Handle$GT$15process_at*
     .text*._ZN5tokio7runtime4time5wheel5Wheel11set_elapsed*
@@ -548,44 +437,29 @@ SECTIONS {
     .text*._ZN5tokio7runtime7builder7Builder5build*
     .text*._ZN5tokio7runtime7context19set_current_task_id*
     .text*._ZN5tokio7runtime7context6budget*
-    .text*._ZN5tokio7runtime7context6scoped15Scoped$LT$T$GT$3set*
-    .text*._ZN5tokio7runtime7context7current12with_current*
     .text*._ZN5tokio7runtime7context7current15try_set_current*
     .text*._ZN5tokio7runtime7context7current50_$LT$impl$u20$tokio..runtime..context..Context$GT$11set*
-    .text*._ZN5tokio7runtime7context7runtime13enter_runtime*
     .text*._ZN5tokio7runtime7metrics5batch12MetricsBatch30end_processing_scheduled_tasks*
     .text*._ZN5tokio7runtime7metrics6worker13WorkerMetrics13set_thread_id*
-    .text*._ZN5tokio7runtime7runtime7Runtime14block_on_inner*
-    .text*._ZN5tokio7runtime7runtime7Runtime16shutdown_timeout*
     .text*._ZN5tokio7runtime8blocking20create_blocking_pool*
     .text*._ZN5tokio7runtime8blocking4pool12BlockingPool8shutdown*
-    .text*._ZN5tokio7runtime8blocking4pool14spawn_blocking*
     .text*._ZN5tokio7runtime8blocking4pool21ThreadManagementState14begin_shutdown*
     .text*._ZN5tokio7runtime8blocking4pool7Spawner10spawn_task*
     .text*._ZN5tokio7runtime8blocking4pool7Spawner10spawn_task28_$u7b$$u7b$closure$u7d$$u7d$*
-    .text*._ZN5tokio7runtime8blocking4pool7Spawner14spawn_blocking*
-    .text*._ZN5tokio7runtime8blocking4pool7Spawner20spawn_blocking_inner*
     .text*._ZN5tokio7runtime9scheduler14current_thread10drop_waker*
     .text*._ZN5tokio7runtime9scheduler14current_thread11clone_waker*
     .text*._ZN5tokio7runtime9scheduler14current_thread11wake_by_val*
     .text*._ZN5tokio7runtime9scheduler14current_thread134_$LT$impl$u20$tokio..runtime..task..Schedule*
-    .text*._ZN5tokio7runtime9scheduler14current_thread13CurrentThread8block_on*
-    .text*._ZN5tokio7runtime9scheduler14current_thread13CurrentThread8shutdown*
     .text*._ZN5tokio7runtime9scheduler14current_thread4Core9next_task*
     .text*._ZN5tokio7runtime9scheduler14current_thread6Handle11wake_by_ref*
-    .text*._ZN5tokio7runtime9scheduler14current_thread6Handle5spawn*
     .text*._ZN5tokio7runtime9scheduler14current_thread7Context13park_internal*
     .text*._ZN5tokio7runtime9scheduler14current_thread7Context16has_pending_work*
     .text*._ZN5tokio7runtime9scheduler14current_thread7Context4park*
-    .text*._ZN5tokio7runtime9scheduler14current_thread7Context5enter*
-    .text*._ZN5tokio7runtime9scheduler14current_thread9CoreGuard5enter*
-    .text*._ZN5tokio7runtime9scheduler14current_thread9CoreGuard8block_on*
+    .text*._ZN5tokio7runtime9scheduler14current_thread7Context8run_task*
     .text*._ZN5tokio7runtime9scheduler14current_thread9shutdown2*
     .text*._ZN5tokio7runtime9scheduler5defer5Defer4wake*
-    .text*._ZN5tokio7runtime9scheduler6Handle5spawn*
     .text*._ZN5tokio7runtime9scheduler6Handle7current*
     .text*._ZN5tokio7runtime9scheduler6inject15Inject$LT$T$GT$3pop*
-    .text*._ZN5tower4util5boxed4sync27BoxService$LT$T$C$U$C$E$GT$3new*
     .text*._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat*
     .text*._ZN63_$LT$once_cell..imp..Guard$u20$as$u20$core..ops..drop..Drop$GT$4drop*
     .text*._ZN65_$LT$serde_core..de..Unexpected$u20$as$u20$core..fmt..Display$GT$3fmt*
@@ -595,76 +469,47 @@ SECTIONS {
     .text*._ZN66_$LT$serde_json..error..Error$u20$as$u20$serde_core..de..Error$GT$6custom*
     .text*._ZN68_$LT$alloc..sync..Arc$LT$T$GT$$u20$as$u20$core..default..Default$GT$7default*
     .text*._ZN69_$LT$seed_engine..testing..Runs$u20$as$u20$core..default..Default$GT$7default*
-    .text*._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
     .text*._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$9parse_str*
     .text*._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write*
     .text*._ZN72_$LT$alloc..sync..Weak$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
     .text*._ZN72_$LT$core..pin..Pin$LT$P$GT$$u20$as$u20$core..future..future..Future$GT$4poll*
     .text*._ZN72_$LT$serde_json..error..JsonUnexpected$u20$as$u20$core..fmt..Display$GT$3fmt*
-    .text*._ZN72_$LT$url..parser..SchemeType$u20$as$u20$core..convert..From$LT$T$GT$$GT$4from*
-    .text*._ZN73_$LT$serde_json..number..Number$u20$as$u20$serde_core..ser..Serialize$GT$9serialize*
-    .text*._ZN73_$LT$tokio..signal..unix..OsStorage$u20$as$u20$core..default..Default$GT$7default*
     .text*._ZN74_$LT$tokio..runtime..runtime..Runtime$u20$as$u20$core..ops..drop..Drop$GT$4drop*
     .text*._ZN77_$LT$tokio..runtime..task..Task$LT$S$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+    .text*._ZN77_$LT$tokio..task..coop..RestoreOnPending$u20$as$u20$core..ops..drop..Drop$GT$4drop*
     .text*._ZN77_$LT$url..parser..Input$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
-    .text*._ZN78_$LT$$LP$P$C$$RP$$u20$as$u20$tower_lsp_server..jsonrpc..router..FromParams$GT$11from_*
-    .text*._ZN78_$LT$tokio..sync..oneshot..Inner$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
-    .text*._ZN7dashmap20DashMap$LT$K$C$V$GT$3new*
-    .text*._ZN7dashmap24DashMap$LT$K$C$V$C$S$GT$41with_capacity_and_hasher_and_shard_amount*
-    .text*._ZN7dashmap24DashMap$LT$K$C$V$C$S$GT$8hash_u64*
-    .text*._ZN80_$LT$serde_core..de..impls..StringVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visi*
     .text*._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13nex*
     .text*._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15nex*
     .text*._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17nex*
-    .text*._ZN80_$LT$serde_json..value..de..KeyClassifier$u20$as$u20$serde_core..de..Visitor$GT$12vis*
     .text*._ZN80_$LT$serde_json..value..de..KeyClassifier$u20$as$u20$serde_core..de..Visitor$GT$9visi*
     .text*._ZN81_$LT$std..thread..lifecycle..Packet$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4dro*
     .text*._ZN81_$LT$tokio..task..coop..Coop$LT$F$GT$$u20$as$u20$core..future..future..Future$GT$4pol*
-    .text*._ZN81_$LT$tower_lsp_server..jsonrpc..Version$u20$as$u20$serde_core..ser..Serialize$GT$9ser*
     .text*._ZN82_$LT$futures_channel..mpsc..Receiver$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4dr*
     .text*._ZN82_$LT$serde_json..value..ser..Serializer$u20$as$u20$serde_core..ser..Serializer$GT$13s*
     .text*._ZN82_$LT$serde_json..value..ser..Serializer$u20$as$u20$serde_core..ser..Serializer$GT$16s*
     .text*._ZN82_$LT$tokio..sync..mpsc..chan..Rx$LT$T$C$S$GT$$u20$as$u20$core..ops..drop..Drop$GT$4dr*
-    .text*._ZN82_$LT$tokio..sync..mpsc..chan..Tx$LT$T$C$S$GT$$u20$as$u20$core..ops..drop..Drop$GT$4dr*
     .text*._ZN82_$LT$tower_lsp_server..jsonrpc..Version$u20$as$u20$serde_core..de..Deserialize$GT$11d*
     .text*._ZN84_$LT$serde_json..value..de..MapDeserializer$u20$as$u20$serde_core..de..MapAccess$GT$1*
     .text*._ZN84_$LT$serde_json..value..de..SeqDeserializer$u20$as$u20$serde_core..de..SeqAccess$GT$1*
-    .text*._ZN84_$LT$tokio..sync..mpsc..chan..Chan$LT$T$C$S$GT$$u20$as$u20$core..ops..drop..Drop$GT$4*
     .text*._ZN85_$LT$tokio..net..unix..pipe..Receiver$u20$as$u20$tokio..io..async_read..AsyncRead$GT$*
     .text*._ZN85_$LT$tokio..net..unix..pipe..Sender$u20$as$u20$tokio..io..async_write..AsyncWrite$GT$*
     .text*._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT*
     .text*._ZN86_$LT$dashmap..DashMap$LT$K$C$V$C$S$GT$$u20$as$u20$dashmap..t..Map$LT$K$C$V$C$S$GT$$GT*
     .text*._ZN86_$LT$futures_channel..mpsc..queue..Queue$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT*
     .text*._ZN86_$LT$serde_json..value..ser..SerializeMap$u20$as$u20$serde_core..ser..SerializeMap$GT*
-    .text*._ZN86_$LT$serde_json..value..ser..SerializeVec$u20$as$u20$serde_core..ser..SerializeSeq$GT*
     .text*._ZN87_$LT$core..future..poll_fn..PollFn$LT$F$GT$$u20$as$u20$core..future..future..Future$G*
-    .text*._ZN87_$LT$serde..private..de..content..ContentVisitor$u20$as$u20$serde_core..de..Visitor$G*
     .text*._ZN87_$LT$tokio..io..poll_evented..PollEvented$LT$E$GT$$u20$as$u20$core..ops..drop..Drop$G*
-    .text*._ZN87_$LT$tokio..time..timeout..Timeout$LT$T$GT$$u20$as$u20$core..future..future..Future$G*
-    .text*._ZN87_$LT$tower_lsp_server..service..layers..Exit$u20$as$u20$tower_layer..Layer$LT$S$GT$$G*
-    .text*._ZN88_$LT$serde_json..value..de..KeyClassifier$u20$as$u20$serde_core..de..DeserializeSeed$*
     .text*._ZN88_$LT$tokio..runtime..io..registration..Registration$u20$as$u20$core..ops..drop..Drop$*
-    .text*._ZN89_$LT$futures_channel..mpsc..Receiver$LT$T$GT$$u20$as$u20$futures_core..stream..Stream*
     .text*._ZN89_$LT$serde_json..value..ser..SerializeMap$u20$as$u20$serde_core..ser..SerializeStruct*
     .text*._ZN89_$LT$tokio..io..util..take..Take$LT$R$GT$$u20$as$u20$tokio..io..async_read..AsyncRead*
-    .text*._ZN8etcetera13base_strategy3xdg3Xdg15env_var_or_none*
     .text*._ZN8etcetera13base_strategy3xdg3Xdg18env_var_or_default*
-    .text*._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$12get_index_of*
     .text*._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$3get*
     .text*._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$6insert*
     .text*._ZN8indexmap5inner17Core$LT$K$C$V$GT$10push_entry*
-    .text*._ZN8indexmap5inner17Core$LT$K$C$V$GT$11insert_full*
-    .text*._ZN8indexmap5inner17Core$LT$K$C$V$GT$12get_index_of*
     .text*._ZN90_$LT$core..str..iter..Split$LT$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterato*
-    .text*._ZN90_$LT$percent_encoding..PercentDecode$u20$as$u20$core..iter..traits..iterator..Iterato*
     .text*._ZN90_$LT$percent_encoding..PercentEncode$u20$as$u20$core..iter..traits..iterator..Iterato*
-    .text*._ZN91_$LT$serde..private..de..FlatStructAccess$LT$E$GT$$u20$as$u20$serde_core..de..MapAcce*
-    .text*._ZN92_$LT$futures_channel..mpsc..BoundedSenderInner$LT$T$GT$$u20$as$u20$core..ops..drop..D*
     .text*._ZN94_$LT$alloc..collections..vec_deque..VecDeque$LT$T$C$A$GT$$u20$as$u20$core..ops..drop.*
-    .text*._ZN94_$LT$tokio..io..util..write_all..WriteAll$LT$W$GT$$u20$as$u20$core..future..future..F*
     .text*._ZN94_$LT$tokio..runtime..scheduler..current_thread..CoreGuard$u20$as$u20$core..ops..drop.*
-    .text*._ZN96_$LT$tokio..io..util..take..Take$LT$R$GT$$u20$as$u20$tokio..io..async_buf_read..Async*
-    .text*._ZN96_$LT$tokio..runtime..scheduler..current_thread..DriverGuard$u20$as$u20$core..ops..dro*
     .text*._ZN97_$LT$futures_util..future..future..Map$LT$Fut$C$F$GT$$u20$as$u20$core..future..future*
     .text*._ZN97_$LT$serde..private..de..FlatMapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Dese*
     .text*._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Des*
@@ -672,22 +517,15 @@ SECTIONS {
     .text*._ZN98_$LT$serde_json..value..de..BorrowedCowStrDeserializer$u20$as$u20$serde_core..de..Des*
     .text*._ZN99_$LT$tower..util..map_future..MapFuture$LT$S$C$F$GT$$u20$as$u20$tower_service..Servic*
     .text*._ZN9hashbrown11rustc_entry62_$LT$impl$u20$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$GT$*
-    .text*._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert*
-    .text*._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$7get_mut*
-    .text*._ZN9hashbrown3raw13RawTableInner13drop_elements*
     .text*._ZN9hashbrown3raw13RawTableInner16drop_inner_table*
     .text*._ZN9hashbrown3raw13RawTableInner17new_uninitialized*
     .text*._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity*
     .text*._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14insert_no_grow*
     .text*._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash*
-    .text*._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$5clear*
-    .text*._ZN9hashbrown3raw5inner13RawTableInner13drop_elements*
     .text*._ZN9hashbrown3raw5inner13RawTableInner13with_capacity*
     .text*._ZN9hashbrown3raw5inner13RawTableInner16drop_inner_table*
     .text*._ZN9hashbrown3raw5inner13RawTableInner17new_uninitialized*
-    .text*._ZN9hashbrown3raw5inner21RawTable$LT$T$C$A$GT$13erase_no_drop*
     .text*._ZN9hashbrown3raw5inner21RawTable$LT$T$C$A$GT$14reserve_rehash*
-    .text*._ZN9hashbrown5table22HashTable$LT$T$C$A$GT$4find*
     .text*._ZN9once_cell3imp17OnceCell$LT$T$GT$10initialize*
     .text*._ZN9once_cell3imp17OnceCell$LT$T$GT$10initialize28_$u7b$$u7b$closure$u7d$$u7d$*
     .text*._ZN9once_cell3imp18initialize_or_wait*
