@@ -2,6 +2,7 @@
 //! oxc's parsers judge those languages.
 
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
 use ruff_python_ast::{PySourceType, Stmt};
@@ -38,9 +39,15 @@ impl Language {
         if let Some(offset) = may_be_deep.then(|| self.too_deep(text)).flatten() {
             return vec![SyntaxError { offset, message: "the code is nested too deeply".into() }];
         }
-        let thread = std::thread::Builder::new().stack_size((text.len() * STACK_PER_BYTE).clamp(2 << 20, MAX_STACK));
-        std::thread::scope(|scope| thread.spawn_scoped(scope, || strict(self, text)).ok()?.join().ok())
-            .unwrap_or_else(|| self.tree_errors(text))
+        let stack = (text.len() * STACK_PER_BYTE).clamp(2 << 20, MAX_STACK);
+        let parse = || strict(self, text);
+        let found = if stacker::remaining_stack().is_some_and(|left| left >= stack) {
+            catch_unwind(AssertUnwindSafe(parse)).ok()
+        } else {
+            let thread = std::thread::Builder::new().stack_size(stack);
+            std::thread::scope(|scope| thread.spawn_scoped(scope, parse).ok()?.join().ok())
+        };
+        found.unwrap_or_else(|| self.tree_errors(text))
     }
 
     /// tree-sitter does not recurse, and knows which brackets are in a string.

@@ -14,7 +14,8 @@ pub(crate) fn offset(rope: &Rope, position: Position) -> usize {
 }
 
 pub(crate) fn offsets(rope: &Rope, range: Range) -> ops::Range<usize> {
-    let (a, b) = (offset(rope, range.start), offset(rope, range.end));
+    let a = offset(rope, range.start);
+    let b = if range.end == range.start { a } else { offset(rope, range.end) };
     a.min(b)..a.max(b)
 }
 

@@ -106,27 +106,34 @@ pub(crate) fn own_entries(root: &Path) -> impl Iterator<Item = PathBuf> {
     entries.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir())).map(ignore::DirEntry::into_path)
 }
 
+impl Entry {
+    fn of_source(found: ignore::DirEntry) -> Option<Self> {
+        let is_file = found.file_type().is_some_and(|kind| kind.is_file());
+        let family = Language::for_path(found.path()).filter(|_| is_file)?.family();
+        Some(Self { path: found.into_path(), family, names: OnceLock::new() })
+    }
+}
+
 impl Listing {
     fn walk(root: &Path, privacy: &Arc<Privacy>) -> Self {
-        Self::walk_on(0, root, privacy)
-    }
-
-    /// 0 stands for as many threads as suit the machine.
-    fn walk_on(threads: usize, root: &Path, privacy: &Arc<Privacy>) -> Self {
         let entries = Mutex::new(Vec::new());
-        walker(root, root, privacy).threads(threads).build_parallel().run(|| {
-            Box::new(|entry| {
-                let file = entry.ok().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-                let Some((language, file)) = file.and_then(|file| Some((Language::for_path(file.path())?, file)))
-                else {
-                    return WalkState::Continue;
-                };
+        walker(root, root, privacy).build_parallel().run(|| {
+            Box::new(|found| {
+                let Some(entry) = found.ok().and_then(Entry::of_source) else { return WalkState::Continue };
                 let mut entries = lock(&entries);
-                entries.push(Entry { path: file.into_path(), family: language.family(), names: OnceLock::new() });
+                entries.push(entry);
                 if entries.len() < MAX_FILES { WalkState::Continue } else { WalkState::Quit }
             })
         });
-        let mut entries = std::mem::take(&mut *lock(&entries));
+        Self::of(std::mem::take(&mut *lock(&entries)))
+    }
+
+    /// Starting threads takes longer than walking a few folders.
+    fn walk_small(root: &Path, privacy: &Arc<Privacy>) -> Self {
+        Self::of(walker(root, root, privacy).build().flatten().filter_map(Entry::of_source).take(MAX_FILES).collect())
+    }
+
+    fn of(mut entries: Vec<Entry>) -> Self {
         entries.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         Self { entries, made: Instant::now(), is_refreshing: AtomicBool::new(false) }
     }
@@ -161,9 +168,9 @@ impl Snapshot {
             {
                 return listing;
             }
-            // A small project is walked again at once, and so is never out of date. More threads would only wait.
+            // A small project is walked again at once, and so is never out of date.
             if listing.entries.len() < 200 {
-                return Arc::new(Listing::walk_on(1, self.root(), &self.privacy));
+                return Arc::new(Listing::walk_small(self.root(), &self.privacy));
             }
             if !listing.is_refreshing.swap(true, Ordering::Relaxed) {
                 let (root, privacy, cache, earlier) =

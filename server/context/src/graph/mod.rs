@@ -44,16 +44,16 @@ impl Graph {
     pub fn of(snapshot: &Snapshot, scope: &Scope) -> Self {
         let Some(parsed) = scope.file.parsed() else { return Self::default() };
         std::thread::scope(|threads| {
-            let spawn = || std::thread::Builder::new().stack_size(STACK);
-            let callers = spawn().spawn_scoped(threads, || Resolver::new(snapshot, &Arena::new()).callers(scope));
-            let uses = spawn().spawn_scoped(threads, || Resolver::new(snapshot, &Arena::new()).uses(scope));
+            let thread = std::thread::Builder::new().stack_size(STACK);
+            let callers = thread.spawn_scoped(threads, || Resolver::new(snapshot, &Arena::new()).callers(scope));
             let mut imported_modules: Vec<String> = Vec::new();
             for module in parsed.imports().iter().map(|import| import.as_written(parsed.language.family())) {
                 if !imported_modules.contains(&module) {
                     imported_modules.push(module);
                 }
             }
-            let (called_functions, definitions) = uses.map(joined).unwrap_or_default();
+            let (called_functions, definitions) =
+                stacker::grow(STACK, || Resolver::new(snapshot, &Arena::new()).uses(scope));
             Self { imported_modules, called_functions, definitions, callers: callers.map(joined).unwrap_or_default() }
         })
     }
