@@ -25,8 +25,11 @@ const REACH: usize = 16 << 10;
 impl Glance {
     pub fn at(document: &Document, selected: &Range<usize>) -> Self {
         let rope = document.rope();
-        let snap = |offset: usize| rope.char_to_byte(rope.byte_to_char(offset.min(rope.len_bytes())));
-        let text = |range: Range<usize>| rope.byte_slice(snap(range.start)..snap(range.end)).to_string();
+        let snap = |offset: usize| {
+            let (chunk, start, ..) = rope.chunk_at_byte(offset.min(rope.len_bytes()));
+            start + chunk.floor_char_boundary(offset - start)
+        };
+        let text = |range: Range<usize>| document.text_in(range);
         let is_cursor = selected.is_empty();
         let range = if is_cursor {
             let start =

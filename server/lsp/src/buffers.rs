@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use ropey::Rope;
 use seed_grammars::Language;
 use seed_workspace::{Document, UNTITLED, resolve_links, root_as_written};
-use tower_lsp_server::gen_lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
+use serde::Deserialize;
+use tower_lsp_server::gen_lsp_types::{Range, TextDocumentItem, Uri};
 
 use crate::jobs::Jobs;
 use crate::{position, uri};
@@ -34,6 +35,30 @@ pub(crate) struct Buffers {
     pub(crate) folders: Vec<PathBuf>,
     /// While an edit is on its way, every text that a buffer passes through.
     pub(crate) trail: Option<Vec<(PathBuf, Rope)>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Changes {
+    text_document: Versioned,
+    content_changes: Vec<Change>,
+}
+
+impl Changes {
+    pub(crate) const METHOD: &str = "textDocument/didChange";
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    uri: Uri,
+    version: i32,
+}
+
+#[derive(Deserialize)]
+struct Change {
+    /// With none, `text` is the whole file.
+    range: Option<Range>,
+    text: String,
 }
 
 const MAX_TRAIL: usize = 5000;
@@ -106,29 +131,21 @@ impl Buffers {
         path
     }
 
-    pub(crate) fn change(
-        &mut self,
-        uri: &Uri,
-        version: i32,
-        changes: Vec<TextDocumentContentChangeEvent>,
-        jobs: &mut Jobs,
-    ) -> Option<PathBuf> {
+    pub(crate) fn change(&mut self, changes: Changes, jobs: &mut Jobs) -> Option<PathBuf> {
+        let Versioned { uri, version } = &changes.text_document;
         self.bring_forward(uri, jobs);
         let path = self.path_of(uri)?;
         let buffer = self.by_path.get_mut(&path)?;
-        buffer.version = version;
-        for change in changes {
-            match change {
-                TextDocumentContentChangeEvent::TextDocumentContentChangePartial(change) => {
-                    let range = position::offsets(buffer.document.rope(), change.range);
-                    jobs.follow(&path, &range, change.text.len());
-                    buffer.document.edit(range, &change.text);
-                }
-                TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument(change) => {
-                    // As small edits, so that the tree can follow.
-                    for edit in jobs.follow_to(&path, buffer.document.rope(), &change.text) {
-                        buffer.document.edit(edit.range, &edit.text);
-                    }
+        buffer.version = *version;
+        for Change { range, text } in changes.content_changes {
+            if let Some(range) = range {
+                let range = position::offsets(buffer.document.rope(), range);
+                jobs.follow(&path, &range, text.len());
+                buffer.document.edit(range, &text);
+            } else {
+                // As small edits, so that the tree can follow.
+                for edit in jobs.follow_to(&path, buffer.document.rope(), &text) {
+                    buffer.document.edit(edit.range, &edit.text);
                 }
             }
             if let Some(trail) = self.trail.as_mut().filter(|trail| trail.len() < MAX_TRAIL) {

@@ -1,15 +1,14 @@
 //! The LSP handlers. Each change is recorded before any `await`, which keeps them in order, and no handler waits for
-//! the editor. The menu is not among them: `transport` calls it directly.
+//! the editor. Keystrokes and the menu are not among them: `transport` passes those on directly.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::{
-    DidChangeConfigurationParams, DidChangeTextDocumentParams, DidChangeWorkspaceFoldersParams,
-    DidCloseTextDocumentParams, DidOpenTextDocumentParams, DidSaveTextDocumentParams, ExecuteCommandParams,
-    InitializeParams, InitializeResult, InitializedParams, ProgressToken, WorkDoneProgressCancelParams,
-    WorkspaceFolders,
+    DidChangeConfigurationParams, DidChangeWorkspaceFoldersParams, DidCloseTextDocumentParams,
+    DidOpenTextDocumentParams, DidSaveTextDocumentParams, ExecuteCommandParams, InitializeParams, InitializeResult,
+    InitializedParams, ProgressToken, WorkDoneProgressCancelParams, WorkspaceFolders,
 };
 use tower_lsp_server::{LanguageServer, jsonrpc};
 
@@ -33,7 +32,7 @@ impl LanguageServer for SeedServer {
     async fn initialize(&self, params: InitializeParams) -> jsonrpc::Result<InitializeResult> {
         let mut state = self.0.state();
         (state.phase, state.editor) = (Phase::Serving, Editor::of(&params));
-        state.settings.sources.editor[0] = params.initialization_options.unwrap_or_default();
+        state.settings.sources_mut().editor[0] = params.initialization_options.unwrap_or_default();
         #[expect(deprecated, reason = "a client with no workspace folders sends only this")]
         let root = params.root_uri;
         state.buffers.folders = match params.workspace_folders_initialize_params.workspace_folders {
@@ -43,7 +42,7 @@ impl LanguageServer for SeedServer {
             _ => root.iter().filter_map(uri::to_path).collect(),
         };
         if params.capabilities.experimental.is_some_and(|own| own["seedWorkspaceTrust"] == true) {
-            state.settings.sources.trusted_folders =
+            state.settings.sources_mut().trusted_folders =
                 state.buffers.folders.iter().map(|it| seed_workspace::resolve_links(it)).collect();
         }
         #[cfg(unix)]
@@ -85,14 +84,6 @@ impl LanguageServer for SeedServer {
         let path = state.buffers.open(params.text_document, &mut state.jobs);
         self.0.prepare_menu(state, &path);
         self.0.buffer_changed(state, &path);
-    }
-
-    async fn did_change(&self, params: DidChangeTextDocumentParams) {
-        let (state, document) = (&mut *self.0.state(), params.text_document);
-        let uri = &document.text_document_identifier.uri;
-        if let Some(path) = state.buffers.change(uri, document.version, params.content_changes, &mut state.jobs) {
-            self.0.buffer_changed(state, &path);
-        }
     }
 
     async fn did_save(&self, _: DidSaveTextDocumentParams) {}

@@ -14,7 +14,7 @@ use tokio::sync::{Notify, watch};
 use tower_lsp_server::Client;
 use tower_lsp_server::gen_lsp_types::{Diagnostic, ShowDocumentParams, Uri};
 
-use crate::buffers::Buffers;
+use crate::buffers::{Buffers, Changes};
 use crate::editor::Editor;
 use crate::jobs::Jobs;
 use crate::outbox::Outbox;
@@ -63,7 +63,7 @@ const WORKER_STACK: usize = 32 << 20;
 impl Session {
     pub(crate) fn new(client: Client, config_file: Option<PathBuf>) -> Arc<Self> {
         let mut state = State::default();
-        state.settings.sources.config_file = config_file;
+        state.settings.sources_mut().config_file = config_file;
         Arc::new(Self {
             outbox: Outbox::new(client.clone()),
             client,
@@ -106,6 +106,13 @@ impl Session {
         let mut changes = self.changed.subscribe();
         let waiting = async { while !is_done() && changes.changed().await.is_ok() {} };
         tokio::time::timeout(limit, waiting).await.is_ok()
+    }
+
+    pub(crate) fn change(self: &Arc<Self>, changes: Changes) {
+        let state = &mut *self.state();
+        if let Some(path) = state.buffers.change(changes, &mut state.jobs) {
+            self.buffer_changed(state, &path);
+        }
     }
 
     /// Call it after a buffer was opened, changed or closed.

@@ -19,7 +19,7 @@ const UNANSWERED: &str = "The editor did not answer `workspace/configuration`, s
 
 #[derive(Default)]
 pub(crate) struct Settings {
-    pub(crate) sources: Sources,
+    sources: Arc<Sources>,
     /// Requests for the editor's section that it has not answered yet.
     pending: usize,
     /// An editor that pushes its section may answer null when it is asked for it.
@@ -28,12 +28,19 @@ pub(crate) struct Settings {
     prepared_roots: HashSet<PathBuf>,
 }
 
+impl Settings {
+    pub(crate) fn sources_mut(&mut self) -> &mut Sources {
+        Arc::make_mut(&mut self.sources)
+    }
+}
+
 impl Session {
     /// `pushed` is what came with `didChangeConfiguration`.
     pub(crate) fn settings_changed(self: &Arc<Self>, pushed: Value) {
         let mut state = self.state();
         if pushed.get("seed").is_some() || pushed.is_object() && !state.editor.has_configuration {
-            (state.settings.sources.editor[1], state.settings.is_pushed) = (pushed, true);
+            state.settings.sources_mut().editor[1] = pushed;
+            state.settings.is_pushed = true;
         } else if state.editor.has_configuration {
             state.settings.pending += 1;
             tokio::spawn(self.clone().pull_settings());
@@ -45,7 +52,8 @@ impl Session {
         let answer = self.client.configuration(vec![item]).await;
         let settings = &mut self.state().settings;
         if let Some(section) = answer.unwrap_or_default().pop().filter(|it| !it.is_null() || !settings.is_pushed) {
-            (settings.sources.editor[1], settings.is_pushed) = (section, false);
+            settings.sources_mut().editor[1] = section;
+            settings.is_pushed = false;
         }
         settings.pending -= 1;
         self.changed.send_replace(());

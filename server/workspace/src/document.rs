@@ -50,6 +50,21 @@ impl Document {
         &self.rope
     }
 
+    /// Each end moves back to a character's edge. A slice of the rope would also count its characters and lines.
+    pub fn text_in(&self, range: Range<usize>) -> String {
+        let (chunks, mut at, ..) = self.rope.chunks_at_byte(range.start.min(self.rope.len_bytes()));
+        let mut text = String::new();
+        for chunk in chunks {
+            if at >= range.end {
+                break;
+            }
+            let edge = |offset: usize| chunk.floor_char_boundary(offset.saturating_sub(at));
+            text.push_str(chunk.get(edge(range.start)..edge(range.end)).unwrap_or_default());
+            at += chunk.len();
+        }
+        text
+    }
+
     pub fn language(&self) -> Option<&'static Language> {
         self.language
     }
@@ -65,9 +80,12 @@ impl Document {
 
     /// `range` is in bytes, on character boundaries.
     pub fn edit(&mut self, range: Range<usize>, text: &str) {
-        let (start_position, old_end_position) = (self.point(range.start), self.point(range.end));
-        let start = self.rope.byte_to_char(range.start);
-        self.rope.remove(start..self.rope.byte_to_char(range.end));
+        let start_position = self.point(range.start);
+        let (start, mut old_end_position) = (self.rope.byte_to_char(range.start), start_position);
+        if !range.is_empty() {
+            old_end_position = self.point(range.end);
+            self.rope.remove(start..self.rope.byte_to_char(range.end));
+        }
         self.rope.insert(start, text);
         let new_end_byte = range.start + text.len();
         let edit = InputEdit {
@@ -147,6 +165,18 @@ impl Reparse {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn any_range_gives_whole_characters() {
+        let text = "a é 名 😀\r\n".repeat(400);
+        let (document, mut random) = (Document::new(&text, None), fastrand::Rng::with_seed(1));
+        for _ in 0..500 {
+            let start = random.usize(..text.len() + 9);
+            let end = start + random.usize(..3000);
+            let whole = &text[text.floor_char_boundary(start)..text.floor_char_boundary(end)];
+            assert_eq!(document.text_in(start..end), whole);
+        }
+    }
 
     #[test]
     fn an_incremental_parse_equals_a_fresh_one_though_edits_arrive_meanwhile() {

@@ -12,6 +12,7 @@ use super::read::Layer;
 use super::trust::{self, Trust};
 use super::{Mode, RunCommands, Settings};
 use crate::Choice;
+use crate::skills::Homes;
 
 pub(crate) const PROJECT_FILE: &str = "seed-config.yaml";
 
@@ -32,7 +33,7 @@ const NEEDS_TRUST: [&str; 12] = [
 ];
 
 /// The layers that do not depend on the project.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default)]
 pub struct Sources {
     /// `initializationOptions`, and then the `seed` section.
     pub editor: [Value; 2],
@@ -54,7 +55,7 @@ pub struct Loaded {
     if_trusted: Option<Settings>,
     /// What they would be with no key misspelt, and the notes about those keys.
     if_spelt_right: Option<(Settings, String)>,
-    root: Option<PathBuf>,
+    homes: Homes,
     skills: OnceLock<Catalog>,
 }
 
@@ -177,7 +178,7 @@ impl Sources {
             trust,
             guarded,
             if_spelt_right: meant.zip(Some(slips.join(" "))),
-            root: Some(root.to_owned()),
+            homes: Homes::of(root),
             skills: OnceLock::new(),
         })
     }
@@ -190,8 +191,7 @@ impl Loaded {
     }
 
     pub fn catalog(&self, freshness: Freshness) -> Catalog {
-        let read = |root: &PathBuf| crate::skills::catalog(root, self.trust == Trust::Trusted, freshness);
-        self.root.as_ref().map(read).unwrap_or_default()
+        self.homes.catalog(self.trust == Trust::Trusted, freshness)
     }
 
     /// The backends for a skill. It refuses where the settings may have meant the code to go somewhere else.

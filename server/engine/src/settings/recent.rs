@@ -11,7 +11,7 @@ use super::{Loaded, Sources};
 pub struct RecentSettings(Mutex<Option<Reading>>);
 
 struct Reading {
-    sources: Sources,
+    sources: Arc<Sources>,
     root: PathBuf,
     files: Vec<(Stamp, PathBuf)>,
     loaded: Arc<Loaded>,
@@ -19,9 +19,11 @@ struct Reading {
 
 impl RecentSettings {
     /// Broken settings give the defaults, and the job then says what is wrong.
-    pub fn get(&self, sources: Sources, root: &Path) -> Arc<Loaded> {
+    pub fn get(&self, sources: Arc<Sources>, root: &Path) -> Arc<Loaded> {
         let is_current = |last: &&Reading| {
-            last.root == root && last.sources == sources && last.files.iter().all(|(seen, file)| *seen == stamp(file))
+            last.root == root
+                && Arc::ptr_eq(&last.sources, &sources)
+                && last.files.iter().all(|(seen, file)| *seen == stamp(file))
         };
         if let Some(last) = lock(&self.0).as_ref().filter(is_current) {
             return last.loaded.clone();

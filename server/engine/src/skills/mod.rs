@@ -27,19 +27,41 @@ pub fn home_of(origin: Origin, root: &Path) -> Result<PathBuf> {
     if origin == Origin::Project { Ok(root.join(".seed")) } else { state::config_folder() }
 }
 
-pub(crate) fn catalog(root: &Path, is_trusted: bool, freshness: Freshness) -> Catalog {
-    let shelf = |origin| Some(Shelf::of(&home_of(origin, root).ok()?, origin, freshness));
-    Catalog { project: shelf(Origin::Project), user: shelf(Origin::User), is_trusted, disabled: disabled().names }
+/// Where a project's catalog is read from.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Homes {
+    project: Option<PathBuf>,
+    user: Option<PathBuf>,
+    disabled: Option<PathBuf>,
 }
 
-fn disabled() -> Disabled {
-    let stored = state::path_of("skills").ok().and_then(|folder| std::fs::read(folder.join(DISABLED)).ok());
-    stored.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+impl Homes {
+    pub(crate) fn of(root: &Path) -> Self {
+        let home = |origin| home_of(origin, root).ok();
+        Self { project: home(Origin::Project), user: home(Origin::User), disabled: disabled_file().ok() }
+    }
+
+    pub(crate) fn catalog(&self, is_trusted: bool, freshness: Freshness) -> Catalog {
+        Catalog {
+            project: self.project.as_deref().map(|home| Shelf::of(home, Origin::Project, freshness)),
+            user: self.user.as_deref().map(|home| Shelf::of(home, Origin::User, freshness)),
+            is_trusted,
+            disabled: self.disabled.as_deref().map(disabled_in).unwrap_or_default().names,
+        }
+    }
+}
+
+fn disabled_file() -> Result<PathBuf> {
+    Ok(state::path_of("skills")?.join(DISABLED))
+}
+
+fn disabled_in(file: &Path) -> Disabled {
+    std::fs::read(file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
 }
 
 /// It holds for that name in every project.
 pub fn set_enabled(name: &str, is_enabled: bool) -> Result<()> {
-    let Disabled { version, mut names } = disabled();
+    let Disabled { version, mut names } = disabled_in(&disabled_file()?);
     if version > FORMAT_VERSION {
         return Err(Error::refused("A newer Seed recorded which skills are disabled. Upgrade Seed."));
     }

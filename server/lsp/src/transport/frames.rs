@@ -2,18 +2,24 @@
 
 use std::io;
 
-use serde::{Deserialize as _, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt as _, AsyncReadExt as _};
 use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
 
 use super::log;
+use crate::buffers::Changes;
+use crate::menu;
 
 const MAX_HEADER_LINE: u64 = 1 << 16;
 /// Room for any file that an editor would open, so that it can be refused by name rather than lost.
 const MAX_BODY: u64 = 512 << 20;
 
+/// The first two come with every keystroke, so they are read straight into our own types.
 pub(super) enum Message {
+    Changes(Changes),
+    Menu(Id, menu::Params),
     Request(Request),
     Response(Response),
 }
@@ -36,18 +42,39 @@ impl Message {
     }
 
     fn parse(body: &[u8]) -> Option<Self> {
-        let strictly = |body: &[u8]| {
-            let request = serde_json::from_slice::<Request>(body).ok().filter(|request| !request.method().is_empty());
-            request.map(Self::Request).or_else(|| serde_json::from_slice(body).ok().map(Self::Response))
-        };
+        let strictly = |body: &[u8]| Self::frequent(body).or_else(|| Self::other(body));
         strictly(body).or_else(|| strictly(without_lone_surrogates(String::from_utf8_lossy(body).into()).as_bytes()))
+    }
+
+    fn frequent(body: &[u8]) -> Option<Self> {
+        #[derive(Deserialize)]
+        struct Call<'a> {
+            id: Option<Id>,
+            method: String,
+            #[serde(borrow)]
+            params: &'a RawValue,
+        }
+        let Call { id, method, params } = serde_json::from_slice(body).ok()?;
+        let params = params.get();
+        match (method.as_str(), id) {
+            (Changes::METHOD, None) => serde_json::from_str(params).ok().map(Self::Changes),
+            (menu::METHOD, Some(id)) => serde_json::from_str(params).ok().map(|params| Self::Menu(id, params)),
+            _ => None,
+        }
+    }
+
+    fn other(body: &[u8]) -> Option<Self> {
+        let request = serde_json::from_slice::<Request>(body).ok().filter(|request| !request.method().is_empty());
+        request.map(Self::Request).or_else(|| serde_json::from_slice(body).ok().map(Self::Response))
     }
 }
 
 pub(super) type Frame = io::Result<Vec<u8>>;
 
 pub(super) fn frame(message: &impl Serialize) -> Frame {
-    let body = serde_json::to_vec(message)?;
+    // Room for a menu.
+    let mut body = Vec::with_capacity(4096);
+    serde_json::to_writer(&mut body, message)?;
     Ok([format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), &body].concat())
 }
 

@@ -7,7 +7,6 @@ mod stdio;
 use std::future::poll_fn;
 use std::io::Write as _;
 use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
 
 use futures_util::{FutureExt as _, Sink, SinkExt as _, Stream, StreamExt as _};
 use tokio::io::{AsyncWriteExt as _, BufReader};
@@ -19,7 +18,7 @@ use tower_service::Service as _;
 use self::frames::{Frame, Message, frame, frame_of_result};
 use crate::menu;
 use crate::server::SeedServer;
-use crate::session::{Phase, Session};
+use crate::session::Phase;
 
 /// Runs until the editor says to exit, or closes its end.
 pub(crate) async fn serve(service: LspService<SeedServer>, socket: ClientSocket) {
@@ -49,41 +48,52 @@ async fn read(
 ) {
     let mut input = BufReader::new(stdio::input());
     while let Some(message) = Message::read(&mut input).await {
+        let session = service.inner().0.clone();
+        let is_serving = session.state().phase == Phase::Serving;
         let request = match message {
-            Ok(Message::Request(request)) => request,
-            Err(refusal) => {
-                let _ = replies.send(frame(&refusal));
+            Ok(Message::Changes(changes)) if is_serving => {
+                handle(None, &replies, async move { session.change(changes) }.map(|()| None));
                 continue;
             }
+            Ok(Message::Menu(id, params)) if is_serving => {
+                handle(Some(id.clone()), &replies, async move {
+                    Some(frame_of_result(&id, &menu::answer(&session, params).await))
+                });
+                continue;
+            }
+            Ok(Message::Changes(_)) => continue,
+            // The framework says why it is too early or too late.
+            Ok(Message::Menu(id, _)) => Request::build(menu::METHOD).id(id).finish(),
+            Ok(Message::Request(request)) => request,
             Ok(Message::Response(answer)) => {
                 let _ = their_answers.send(answer).await;
+                continue;
+            }
+            Err(refusal) => {
+                let _ = replies.send(frame(&refusal));
                 continue;
             }
         };
         if request.method() == "exit" || poll_fn(|context| service.poll_ready(context)).await.is_err() {
             return;
         }
-        let (id, replies, session) = (request.id().cloned(), replies.clone(), &service.inner().0);
-        let is_menu = request.method() == menu::METHOD && session.state().phase == Phase::Serving;
-        let handling = match id.clone().filter(|_| is_menu) {
-            Some(id) => answer_menu(session.clone(), id, request).map(Some).boxed(),
-            None => service.call(request).map(|reply| Some(frame(&reply.ok()??))).boxed(),
-        };
-        let mut handler = AssertUnwindSafe(handling).catch_unwind().map(move |handled| {
-            let reply = handled.unwrap_or_else(|_| Some(frame(&Response::from_error(id?, Error::internal_error()))));
-            reply.into_iter().for_each(|reply| _ = replies.send(reply));
-        });
-        // Up to its first `await` a handler runs here, which keeps the editor's changes in order.
-        if (&mut handler).now_or_never().is_none() {
-            tokio::spawn(handler);
-        }
+        handle(request.id().cloned(), &replies, service.call(request).map(|reply| Some(frame(&reply.ok()??))));
     }
 }
 
-async fn answer_menu(session: Arc<Session>, id: Id, request: Request) -> Frame {
-    match serde_json::from_value(request.into_parts().2.unwrap_or_default()) {
-        Ok(params) => frame_of_result(&id, &menu::answer(&session, params).await),
-        Err(error) => frame(&Response::from_error(id, Error::invalid_params(error.to_string()))),
+/// Up to its first `await` a handler runs here, which keeps the editor's changes in order.
+fn handle(
+    id: Option<Id>,
+    replies: &mpsc::UnboundedSender<Frame>,
+    handling: impl Future<Output = Option<Frame>> + Send + 'static,
+) {
+    let replies = replies.clone();
+    let mut handler = Box::pin(AssertUnwindSafe(handling).catch_unwind().map(move |handled| {
+        let reply = handled.unwrap_or_else(|_| Some(frame(&Response::from_error(id?, Error::internal_error()))));
+        reply.into_iter().for_each(|reply| _ = replies.send(reply));
+    }));
+    if (&mut handler).now_or_never().is_none() {
+        tokio::spawn(handler);
     }
 }
 
