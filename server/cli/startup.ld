@@ -71,37 +71,37 @@ SECTIONS {
     .text*._RNvNvNtNtNtNtCs*_3std3sys12thread_local5guard3key6enable3run*
     .text*._RNvNvNtNtNtNtCs*_3std3sys4args4unix3imp15ARGV_INIT_ARRAY12init_wrapper*
     .text*._RNvXNtNtCs*_3std6thread9spawnhookNtB2_10SpawnHooksNtNtNtCs*_4core3ops4drop4Drop4drop*
-    .text*._RNvXs1Y_NtCs*_3std4pathNtB6_9ComponentNtNtCs*_4core3cmp9PartialEq2eq.7741*
+    .text*._RNvXs1Y_NtCs*_3std4pathNtB6_9ComponentNtNtCs*_4core3cmp9PartialEq2eq*
     .text*._RNvXs1_NtCs*_5alloc7raw_vecINtB5_6RawVechENtNtNtCs*_4core3ops4drop4Drop4dropCs*_5gimli*
-    .text*._RNvXs2_NtNtCs*_3std4hash6randomNtB5_13DefaultHasherNtNtCs*_4core4hash6Hasher5write.8507*
+    .text*._RNvXs2_NtNtCs*_3std4hash6randomNtB5_13DefaultHasherNtNtCs*_4core4hash6Hasher5write*
     .text*._RNvXs7_NtCs*_3std2fsRNtB5_4FileNtNtB7_2io4Read14read_to_string*
     .text*._RNvXs8_NtCs*_3std2fsRNtB5_4FileNtNtB7_2io5Write5write*
     .text*._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str*
-    .text*._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.41*
-    .text*._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.7754*
+    .text*._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match*
     .text*._RNvXsd_NtNtNtCs*_4core3fmt3num3impyNtB9_7Display3fmt*
     .text*._RNvXsg_NtCs*_4core3fmtbNtB5_7Display3fmt*
     .text*._RNvXsi_NtCs*_3std4pathNtB5_10ComponentsNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4ne*
     .text*._RNvXsj_NtCs*_3std4pathNtB5_10ComponentsNtNtNtNtCs*_4core4iter6traits12double_ended19Doubl*
     .text*._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt*
     .text*._RNvYNCNvNtNtNtNtCs*_3std3sys6thread4unix7cgroups8quota_v10INtNtNtCs*_4core3ops8function6F*
-    .text*._ZN102_$LT$futures_util..future..future..map..Map$LT$Fut$C$F$GT$$u20$as$u20$core..future..*
-    .text*._ZN102_$LT$serde..private..de..content..MapRefDeserializer$LT$E$GT$$u20$as$u20$serde_core.*
-    .text*._ZN105_$LT$tokio..task..coop..unconstrained..Unconstrained$LT$F$GT$$u20$as$u20$core..futur*
-    .text*._ZN107_$LT$tokio..io..util..buf_reader..BufReader$LT$R$GT$$u20$as$u20$tokio..io..async_buf*
-    .text*._ZN109_$LT$serde..private..de..content..ContentRefDeserializer$LT$E$GT$$u20$as$u20$serde_c*
-    .text*._ZN10serde_core2de12Deserializer24__deserialize_content_v1*
-    .text*._ZN10serde_core2de5impls87_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$core..opti*
+    .text*._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser*
+    .text*._ZN101_$LT$seed_language_server..server..SeedServer$u20$as$u20$tower_lsp_server..server..L*
+    .text*._ZN10serde_core2de5impls61_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$u32$GT$11d*
+    .text*._ZN10serde_core2de5impls79_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..str*
+    .text*._ZN10serde_core2de5impls82_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec*
+    .text*._ZN10serde_core2de9MapAccess15next_entry_seed*
     .text*._ZN10serde_core3ser10Serializer11collect_seq*
     .text*._ZN10serde_core3ser12SerializeMap15serialize_entry*
+    .text*._ZN10serde_core3ser5impls62_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$$RF$T$GT$9*
+    .text*._ZN10serde_core3ser5impls81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alloc..vec*
     .text*._ZN10serde_json2de21Deserializer$LT$R$GT$11parse_ident*
+    .text*._ZN10serde_json2de21Deserializer$LT$R$GT$12ignore_value*
     .text*._ZN10serde_json2de21Deserializer$LT$R$GT$12parse_number*
-    .text*._ZN10serde_json2de21Deserializer$LT$R$GT$13parse_integer*
-    .text*._ZN10serde_json2de21Deserializer$LT$R$GT$18parse_object_colon*
+    .text*._ZN10serde_json2de21Deserializer$LT$R$GT$16parse_any_number*
     .text*._ZN10serde_json2de21Deserializer$LT$R$GT$3end*
     .text*._ZN10serde_json2de21Deserializer$LT$R$GT$7end_map*
     .text*._ZN10serde_json2de21Deserializer$LT$R$GT$7end_seq*
-    .text*._ZN10serde_json3ser18format_escaped_str*
+    .text*._ZN10serde_json3raw8RawValue13from_borrowed*
     .text*._ZN10serde_json4read6as_str*
     .text*._ZN10serde_json4read9SliceRead14skip_to_escape*
     .text*._ZN10serde_json4read9SliceRead19skip_to_escape_slow*
@@ -113,23 +113,19 @@ SECTIONS {
     .text*._ZN10serde_json5value3ser81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$serde_json*
     .text*._ZN10serde_json5value4from89_$LT$impl$u20$core..convert..From$LT$$RF$str$GT$$u20$for$u20$s*
     .text*._ZN10serde_json5value5Value7pointer*
-    .text*._ZN10serde_json5value8to_value*
-    .text*._ZN113_$LT$core..ops..try_trait..Wrapped$LT$T$C$A$C$F$GT$$u20$as$u20$core..ops..function..*
     .text*._ZN11seed_engine5state14recover_writes*
     .text*._ZN11seed_engine5state4base*
     .text*._ZN11seed_engine5state7path_of*
     .text*._ZN123_$LT$gen_lsp_types..generated..enumerations..CodeActionKind$u20$as$u20$core..convert*
+    .text*._ZN129_$LT$gen_lsp_types..generated..enumerations..PositionEncodingKind$u20$as$u20$core..c*
     .text*._ZN12futures_core4task10__internal12atomic_waker11AtomicWaker8register*
     .text*._ZN12futures_task10noop_waker4noop*
-    .text*._ZN12futures_util6future6future9FutureExt5boxed*
-    .text*._ZN13gen_lsp_types9generated10structures1_111_$LT$impl$u20$serde_core..ser..Serialize$u20$*
-    .text*._ZN13gen_lsp_types9generated10structures1_113_$LT$impl$u20$serde_core..ser..Serialize$u20$*
-    .text*._ZN13gen_lsp_types9generated10structures1_118_$LT$impl$u20$serde_core..ser..Serialize$u20$*
-    .text*._ZN13gen_lsp_types9generated10structures1_125_$LT$impl$u20$serde_core..ser..Serialize$u20$*
+    .text*._ZN13gen_lsp_types9generated10structures1_111_$LT$impl$u20$serde_core..de..Deserialize$u20*
+    .text*._ZN13gen_lsp_types9generated10structures1_118_$LT$impl$u20$serde_core..de..Deserialize$u20*
+    .text*._ZN13gen_lsp_types9generated10structures1_119_$LT$impl$u20$serde_core..de..Deserialize$u20*
+    .text*._ZN13gen_lsp_types9generated12enumerations140_$LT$impl$u20$core..convert..From$LT$gen_lsp_*
     .text*._ZN13gen_lsp_types9generated12enumerations1_111_$LT$impl$u20$serde_core..ser..Serialize$u2*
-    .text*._ZN13gen_lsp_types9generated12enumerations1_112_$LT$impl$u20$serde_core..de..Deserialize$u*
     .text*._ZN13gen_lsp_types9generated12enumerations1_117_$LT$impl$u20$serde_core..ser..Serialize$u2*
-    .text*._ZN13gen_lsp_types9generated12enumerations1_118_$LT$impl$u20$serde_core..de..Deserialize$u*
     .text*._ZN140_$LT$tower_lsp_server..service..LspService$LT$S$GT$$u20$as$u20$tower_service..Servic*
     .text*._ZN155_$LT$tower_lsp_server..service..layers..InitializeService$LT$S$GT$$u20$as$u20$tower_*
     .text*._ZN159_$LT$tower_lsp_server..jsonrpc..router..MethodHandler$LT$P$C$R$C$E$GT$$u20$as$u20$to*
@@ -141,28 +137,19 @@ SECTIONS {
     .text*._ZN16tower_lsp_server7jsonrpc1_87_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$tow*
     .text*._ZN16tower_lsp_server7jsonrpc6router19Router$LT$S$C$E$GT$6method28_$u7b$$u7b$closure$u7d$$*
     .text*._ZN16tower_lsp_server7jsonrpc6router30MethodHandler$LT$P$C$R$C$E$GT$3new28_$u7b$$u7b$closu*
-    .text*._ZN16tower_lsp_server7jsonrpc7request16deserialize_some*
     .text*._ZN16tower_lsp_server7service7pending7Pending7execute*
-    .text*._ZN175_$LT$serde_json..value..de..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$ser*
     .text*._ZN20seed_language_server3uri7to_path*
-    .text*._ZN20seed_language_server4jobs4Jobs9abort_all*
     .text*._ZN20seed_language_server5serve28_$u7b$$u7b$closure$u7d$$u7d$*
     .text*._ZN20seed_language_server6outbox6Outbox3new28_$u7b$$u7b$closure$u7d$$u7d$*
     .text*._ZN20seed_language_server8settings56_$LT$impl$u20$seed_language_server..session..Session$G*
+    .text*._ZN20seed_language_server8settings8Settings11sources_mut*
+    .text*._ZN20seed_language_server9transport4read28_$u7b$$u7b$closure$u7d$$u7d$*
     .text*._ZN20seed_language_server9transport6frames5frame*
-    .text*._ZN20seed_language_server9transport6frames7Message5parse28_$u7b$$u7b$closure$u7d$$u7d$*
-    .text*._ZN219_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
-    .text*._ZN224_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
-    .text*._ZN225_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
-    .text*._ZN227_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
+    .text*._ZN20seed_language_server9transport6frames7Message5other*
+    .text*._ZN20seed_language_server9transport6frames7Message8frequent*
+    .text*._ZN220_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
+    .text*._ZN222_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
     .text*._ZN232_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
-    .text*._ZN233_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
-    .text*._ZN234_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
-    .text*._ZN236_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
-    .text*._ZN237_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
-    .text*._ZN239_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
-    .text*._ZN240_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
-    .text*._ZN243_$LT$gen_lsp_types..generated..structures.._..$LT$impl$u20$serde_core..de..Deseriali*
     .text*._ZN38_$LT$u64$u20$as$u20$itoa..Unsigned$GT$3fmt*
     .text*._ZN3mio3sys4unix8selector8Selector10deregister*
     .text*._ZN3mio3sys4unix8selector8Selector8register*
@@ -187,78 +174,67 @@ SECTIONS {
     .text*._ZN4core3ops8function6FnOnce40call_once$u7b$$u7b$vtable.shim$u7d$$u7d$*
     .text*._ZN4core3ptr1006drop_in_place$LT$tower..util..map_future..MapFuture$LT$tower_lsp_server..s*
     .text*._ZN4core3ptr100drop_in_place$LT$$u5b$alloc..sync..Arc$LT$tokio..runtime..io..scheduled_io.*
-    .text*._ZN4core3ptr100drop_in_place$LT$alloc..vec..Vec$LT$gen_lsp_types..generated..enumerations.*
     .text*._ZN4core3ptr100drop_in_place$LT$indexmap..map..IndexMap$LT$alloc..string..String$C$serde_j*
     .text*._ZN4core3ptr100drop_in_place$LT$tokio..loom..std..mutex..Mutex$LT$tokio..runtime..io..sche*
-    .text*._ZN4core3ptr100drop_in_place$LT$tokio..sync..watch..Sender$LT$$LP$$RP$$GT$..closed..$u7b$$*
-    .text*._ZN4core3ptr101drop_in_place$LT$alloc..boxed..Box$LT$dyn$u20$hyper_util..client..legacy..c*
-    .text*._ZN4core3ptr101drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$seed_language_serv*
+    .text*._ZN4core3ptr102drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$jsonschema..option*
     .text*._ZN4core3ptr103drop_in_place$LT$$u5b$indexmap..Bucket$LT$alloc..string..String$C$serde_jso*
     .text*._ZN4core3ptr103drop_in_place$LT$futures_channel..mpsc..Receiver$LT$tower_lsp_server..jsonr*
+    .text*._ZN4core3ptr103drop_in_place$LT$std..collections..hash..map..HashMap$LT$std..path..PathBuf*
     .text*._ZN4core3ptr104drop_in_place$LT$alloc..collections..vec_deque..VecDeque$LT$tokio..runtime.*
-    .text*._ZN4core3ptr106drop_in_place$LT$$LP$serde_core..private..content..Content$C$serde_core..pr*
     .text*._ZN4core3ptr106drop_in_place$LT$tower_lsp_server..service..LspService$LT$seed_language_ser*
     .text*._ZN4core3ptr1072drop_in_place$LT$tower_lsp_server..jsonrpc..router..MethodHandler$LT$$LP$g*
     .text*._ZN4core3ptr107drop_in_place$LT$futures_channel..mpsc..BoundedInner$LT$tower_lsp_server..j*
+    .text*._ZN4core3ptr107drop_in_place$LT$std..collections..hash..map..HashMap$LT$alloc..string..Str*
     .text*._ZN4core3ptr108drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio..runtime..bl*
     .text*._ZN4core3ptr110drop_in_place$LT$alloc..vec..Vec$LT$$LP$std..path..PathBuf$C$seed_language_*
+    .text*._ZN4core3ptr112drop_in_place$LT$tokio..sync..mpsc..unbounded..UnboundedReceiver$LT$seed_la*
     .text*._ZN4core3ptr113drop_in_place$LT$alloc..vec..Vec$LT$alloc..sync..Arc$LT$tokio..runtime..io.*
-    .text*._ZN4core3ptr114drop_in_place$LT$core..result..Result$LT$gen_lsp_types..generated..enum_ors*
     .text*._ZN4core3ptr1166drop_in_place$LT$tower_lsp_server..jsonrpc..router..MethodHandler$LT$$LP$g*
-    .text*._ZN4core3ptr116drop_in_place$LT$$u5b$$LP$serde_core..private..content..Content$C$serde_cor*
+    .text*._ZN4core3ptr116drop_in_place$LT$alloc..vec..Vec$LT$indexmap..Bucket$LT$alloc..string..Stri*
     .text*._ZN4core3ptr118drop_in_place$LT$core..option..Option$LT$alloc..vec..Vec$LT$$LP$std..path..*
+    .text*._ZN4core3ptr119drop_in_place$LT$hashbrown..raw..RawTable$LT$$LP$std..path..PathBuf$C$seed_*
+    .text*._ZN4core3ptr1211drop_in_place$LT$futures_util..future..future..map..Map$LT$futures_util..f*
     .text*._ZN4core3ptr121drop_in_place$LT$core..option..Option$LT$tokio..io..poll_evented..PollEvent*
     .text*._ZN4core3ptr121drop_in_place$LT$std..thread..lifecycle..Packet$LT$core..result..Result$LT$*
-    .text*._ZN4core3ptr128drop_in_place$LT$$LP$seed_language_server..transport..serve..$u7b$$u7b$clos*
-    .text*._ZN4core3ptr128drop_in_place$LT$$u5b$$LP$u64$C$std..time..Instant$C$alloc..sync..Arc$LT$se*
-    .text*._ZN4core3ptr129drop_in_place$LT$alloc..vec..Vec$LT$$LP$serde_core..private..content..Conte*
     .text*._ZN4core3ptr130drop_in_place$LT$core..result..Result$LT$gen_lsp_types..generated..enum_ors*
-    .text*._ZN4core3ptr132drop_in_place$LT$tokio..runtime..task..core..Stage$LT$seed_language_server.*
-    .text*._ZN4core3ptr133drop_in_place$LT$core..pin..Pin$LT$alloc..boxed..Box$LT$dyn$u20$hyper..rt..*
-    .text*._ZN4core3ptr133drop_in_place$LT$tokio..runtime..task..core..Stage$LT$seed_language_server.*
-    .text*._ZN4core3ptr134drop_in_place$LT$tokio..sync..mpsc..chan..Rx$LT$seed_language_server..outbo*
     .text*._ZN4core3ptr134drop_in_place$LT$tokio..sync..mpsc..chan..Tx$LT$seed_language_server..outbo*
     .text*._ZN4core3ptr135drop_in_place$LT$std..collections..hash..map..HashMap$LT$std..path..PathBuf*
-    .text*._ZN4core3ptr136drop_in_place$LT$tokio..sync..mpsc..chan..Chan$LT$seed_language_server..out*
     .text*._ZN4core3ptr137drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$core..option..Opti*
     .text*._ZN4core3ptr137drop_in_place$LT$tokio..time..timeout..Timeout$LT$tokio..sync..watch..Sende*
     .text*._ZN4core3ptr142drop_in_place$LT$$u5b$tokio..runtime..task..Notified$LT$alloc..sync..Arc$LT*
-    .text*._ZN4core3ptr147drop_in_place$LT$std..sync..once_lock..OnceLock$LT$core..result..Result$LT$*
     .text*._ZN4core3ptr150drop_in_place$LT$seed_language_server..transport..read$LT$tower_lsp_server.*
-    .text*._ZN4core3ptr151drop_in_place$LT$tower_lsp_server..jsonrpc..router..Router$LT$seed_language*
     .text*._ZN4core3ptr156drop_in_place$LT$tokio..io..util..buf_reader..BufReader$LT$alloc..boxed..Bo*
     .text*._ZN4core3ptr157drop_in_place$LT$alloc..vec..Vec$LT$core..option..Option$LT$$LP$serde_core.*
-    .text*._ZN4core3ptr161drop_in_place$LT$core..pin..Pin$LT$alloc..boxed..Box$LT$dyn$u20$core..futur*
-    .text*._ZN4core3ptr173drop_in_place$LT$tokio..util..sharded_list..ShardGuard$LT$tokio..runtime..t*
+    .text*._ZN4core3ptr157drop_in_place$LT$std..collections..hash..map..HashMap$LT$std..path..PathBuf*
+    .text*._ZN4core3ptr171drop_in_place$LT$tokio..sync..mutex..Mutex$LT$std..collections..hash..map..*
     .text*._ZN4core3ptr175drop_in_place$LT$tokio..sync..mpsc..chan..Rx$LT$core..result..Result$LT$all*
     .text*._ZN4core3ptr175drop_in_place$LT$tokio..sync..mpsc..chan..Tx$LT$core..result..Result$LT$all*
     .text*._ZN4core3ptr177drop_in_place$LT$tokio..sync..mpsc..chan..Chan$LT$core..result..Result$LT$a*
     .text*._ZN4core3ptr179drop_in_place$LT$alloc..collections..vec_deque..VecDeque$LT$tokio..runtime.*
-    .text*._ZN4core3ptr196drop_in_place$LT$hashbrown..scopeguard..ScopeGuard$LT$hashbrown..raw..RawTa*
+    .text*._ZN4core3ptr201drop_in_place$LT$std..sync..poison..mutex..Mutex$LT$std..collections..hash.*
+    .text*._ZN4core3ptr205drop_in_place$LT$std..collections..hash..map..HashMap$LT$std..path..PathBuf*
     .text*._ZN4core3ptr207drop_in_place$LT$tokio..runtime..task..core..Cell$LT$seed_language_server..*
     .text*._ZN4core3ptr207drop_in_place$LT$tokio..task..coop..unconstrained..Unconstrained$LT$seed_la*
     .text*._ZN4core3ptr208drop_in_place$LT$tokio..runtime..task..core..Cell$LT$seed_language_server..*
     .text*._ZN4core3ptr221drop_in_place$LT$hashbrown..scopeguard..ScopeGuard$LT$hashbrown..raw..RawTa*
     .text*._ZN4core3ptr234drop_in_place$LT$$LT$tower_lsp_server..service..LspService$LT$seed_language*
-    .text*._ZN4core3ptr243drop_in_place$LT$$LP$$RF$str$C$tower..util..boxed..sync..BoxService$LT$towe*
-    .text*._ZN4core3ptr243drop_in_place$LT$seed_language_server..transport..frames..next_body$LT$toki*
+    .text*._ZN4core3ptr279drop_in_place$LT$crossbeam_utils..cache_padded..CachePadded$LT$lock_api..rw*
+    .text*._ZN4core3ptr279drop_in_place$LT$std..collections..hash..map..HashMap$LT$$RF$str$C$tower..u*
     .text*._ZN4core3ptr285drop_in_place$LT$tokio..runtime..task..core..Stage$LT$tokio..runtime..block*
+    .text*._ZN4core3ptr295drop_in_place$LT$core..pin..Pin$LT$alloc..boxed..Box$LT$dyn$u20$core..futur*
     .text*._ZN4core3ptr337drop_in_place$LT$futures_util..abortable..Abortable$LT$core..pin..Pin$LT$al*
     .text*._ZN4core3ptr339drop_in_place$LT$tokio..runtime..task..core..Cell$LT$tokio..runtime..blocki*
     .text*._ZN4core3ptr361drop_in_place$LT$$u5b$crossbeam_utils..cache_padded..CachePadded$LT$lock_ap*
     .text*._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$*
-    .text*._ZN4core3ptr45drop_in_place$LT$serde_json..error..Error$GT$*
     .text*._ZN4core3ptr45drop_in_place$LT$serde_json..value..Value$GT$*
-    .text*._ZN4core3ptr46drop_in_place$LT$tokio..time..sleep..Sleep$GT$*
+    .text*._ZN4core3ptr46drop_in_place$LT$serde_json..map..IntoIter$GT$*
     .text*._ZN4core3ptr47drop_in_place$LT$seed_engine..testing..Runs$GT$*
     .text*._ZN4core3ptr48drop_in_place$LT$alloc..vec..Vec$LT$bool$GT$$GT$*
     .text*._ZN4core3ptr491drop_in_place$LT$tower_lsp_server..jsonrpc..router..Router$LT$seed_language*
-    .text*._ZN4core3ptr497drop_in_place$LT$futures_util..future..future..Map$LT$core..pin..Pin$LT$all*
     .text*._ZN4core3ptr498drop_in_place$LT$$LT$tower_lsp_server..service..layers..InitializeService$L*
     .text*._ZN4core3ptr49drop_in_place$LT$seed_engine..connect..Engine$GT$*
     .text*._ZN4core3ptr502drop_in_place$LT$futures_util..future..future..Map$LT$core..pin..Pin$LT$all*
-    .text*._ZN4core3ptr50drop_in_place$LT$seed_skills..package..Package$GT$*
-    .text*._ZN4core3ptr50drop_in_place$LT$tokio..sync..notify..Notified$GT$*
+    .text*._ZN4core3ptr507drop_in_place$LT$futures_util..future..future..map..Map$LT$core..pin..Pin$L*
     .text*._ZN4core3ptr51drop_in_place$LT$seed_workspace..masks..Scanned$GT$*
     .text*._ZN4core3ptr51drop_in_place$LT$tokio..net..unix..pipe..Sender$GT$*
     .text*._ZN4core3ptr51drop_in_place$LT$tokio..runtime..config..Config$GT$*
@@ -266,7 +242,6 @@ SECTIONS {
     .text*._ZN4core3ptr51drop_in_place$LT$tokio..runtime..signal..Driver$GT$*
     .text*._ZN4core3ptr52drop_in_place$LT$seed_workspace..snapshot..Cache$GT$*
     .text*._ZN4core3ptr52drop_in_place$LT$tokio..runtime..driver..IoStack$GT$*
-    .text*._ZN4core3ptr53drop_in_place$LT$seed_language_server..jobs..Jobs$GT$*
     .text*._ZN4core3ptr53drop_in_place$LT$tokio..net..unix..pipe..Receiver$GT$*
     .text*._ZN4core3ptr53drop_in_place$LT$tokio..runtime..builder..Builder$GT$*
     .text*._ZN4core3ptr53drop_in_place$LT$tokio..runtime..driver..IoHandle$GT$*
@@ -274,43 +249,34 @@ SECTIONS {
     .text*._ZN4core3ptr54drop_in_place$LT$$u5b$core..task..wake..Waker$u5d$$GT$*
     .text*._ZN4core3ptr54drop_in_place$LT$seed_workspace..listing..Listings$GT$*
     .text*._ZN4core3ptr54drop_in_place$LT$tokio..runtime..scheduler..Handle$GT$*
-    .text*._ZN4core3ptr55drop_in_place$LT$$u5b$serde_json..value..Value$u5d$$GT$*
     .text*._ZN4core3ptr55drop_in_place$LT$tokio..runtime..io..driver..Driver$GT$*
     .text*._ZN4core3ptr55drop_in_place$LT$tokio..runtime..io..driver..Handle$GT$*
     .text*._ZN4core3ptr55drop_in_place$LT$tokio..runtime..scheduler..Context$GT$*
-    .text*._ZN4core3ptr56drop_in_place$LT$tokio..runtime..task..core..Trailer$GT$*
-    .text*._ZN4core3ptr573drop_in_place$LT$futures_util..future..future..Map$LT$futures_util..future.*
+    .text*._ZN4core3ptr57drop_in_place$LT$seed_language_server..session..State$GT$*
     .text*._ZN4core3ptr58drop_in_place$LT$$u5b$seed_workspace..masks..Scan$u5d$$GT$*
     .text*._ZN4core3ptr58drop_in_place$LT$serde_core..private..content..Content$GT$*
     .text*._ZN4core3ptr58drop_in_place$LT$tokio..runtime..blocking..pool..Inner$GT$*
     .text*._ZN4core3ptr58drop_in_place$LT$tokio..runtime..task_hooks..TaskHooks$GT$*
-    .text*._ZN4core3ptr59drop_in_place$LT$seed_engine..settings..layers..Sources$GT$*
     .text*._ZN4core3ptr59drop_in_place$LT$seed_language_server..buffers..Buffers$GT$*
     .text*._ZN4core3ptr59drop_in_place$LT$seed_language_server..session..Session$GT$*
-    .text*._ZN4core3ptr59drop_in_place$LT$serde_json..value..de..MapDeserializer$GT$*
+    .text*._ZN4core3ptr59drop_in_place$LT$serde_json..value..de..SeqDeserializer$GT$*
     .text*._ZN4core3ptr609drop_in_place$LT$tower_lsp_server..jsonrpc..router..Router$LT$seed_language*
     .text*._ZN4core3ptr60drop_in_place$LT$tokio..runtime..scheduler..defer..Defer$GT$*
     .text*._ZN4core3ptr60drop_in_place$LT$tower_lsp_server..service..layers..Exit$GT$*
     .text*._ZN4core3ptr61drop_in_place$LT$seed_language_server..settings..Settings$GT$*
     .text*._ZN4core3ptr62drop_in_place$LT$alloc..vec..Vec$LT$std..path..PathBuf$GT$$GT$*
-    .text*._ZN4core3ptr62drop_in_place$LT$tower_lsp_server..service..layers..Normal$GT$*
     .text*._ZN4core3ptr63drop_in_place$LT$tokio..sync..watch..Sender$LT$$LP$$RP$$GT$$GT$*
-    .text*._ZN4core3ptr650drop_in_place$LT$tower..util..map_future..MapFuture$LT$tower_lsp_server..js*
     .text*._ZN4core3ptr652drop_in_place$LT$tower..util..map_future..MapFuture$LT$tower_lsp_server..se*
-    .text*._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$alloc..string..String$GT$$GT$*
     .text*._ZN4core3ptr65drop_in_place$LT$tokio..runtime..blocking..pool..BlockingPool$GT$*
     .text*._ZN4core3ptr65drop_in_place$LT$tokio..runtime..blocking..shutdown..Receiver$GT$*
     .text*._ZN4core3ptr65drop_in_place$LT$tokio..sync..oneshot..Sender$LT$$LP$$RP$$GT$$GT$*
     .text*._ZN4core3ptr65drop_in_place$LT$tokio..sync..watch..Receiver$LT$$LP$$RP$$GT$$GT$*
-    .text*._ZN4core3ptr66drop_in_place$LT$$u5b$serde_json..value..Value$u3b$$u20$2$u5d$$GT$*
     .text*._ZN4core3ptr66drop_in_place$LT$seed_engine..settings..recent..RecentSettings$GT$*
     .text*._ZN4core3ptr66drop_in_place$LT$tokio..runtime..io..scheduled_io..ScheduledIo$GT$*
-    .text*._ZN4core3ptr66drop_in_place$LT$tower_lsp_server..jsonrpc..response..Response$GT$*
     .text*._ZN4core3ptr67drop_in_place$LT$$u5b$tokio..runtime..blocking..pool..Task$u5d$$GT$*
+    .text*._ZN4core3ptr67drop_in_place$LT$seed_language_server..jobs..findings..Findings$GT$*
     .text*._ZN4core3ptr67drop_in_place$LT$std..thread..lifecycle..Packet$LT$$LP$$RP$$GT$$GT$*
     .text*._ZN4core3ptr67drop_in_place$LT$tokio..runtime..io..registration..Registration$GT$*
-    .text*._ZN4core3ptr68drop_in_place$LT$$u5b$serde_core..private..content..Content$u5d$$GT$*
-    .text*._ZN4core3ptr68drop_in_place$LT$alloc..vec..Vec$LT$serde_json..value..Value$GT$$GT$*
     .text*._ZN4core3ptr68drop_in_place$LT$tokio..runtime..scheduler..current_thread..Core$GT$*
     .text*._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$tokio..runtime..Timer$GT$$GT$*
     .text*._ZN4core3ptr70drop_in_place$LT$tokio..runtime..context..current..SetCurrentGuard$GT$*
@@ -321,33 +287,25 @@ SECTIONS {
     .text*._ZN4core3ptr73drop_in_place$LT$std..thread..join_handle..JoinHandle$LT$$LP$$RP$$GT$$GT$*
     .text*._ZN4core3ptr73drop_in_place$LT$tokio..runtime..scheduler..current_thread..CoreGuard$GT$*
     .text*._ZN4core3ptr74drop_in_place$LT$tokio..runtime..blocking..pool..ThreadManagementState$GT$*
-    .text*._ZN4core3ptr75drop_in_place$LT$gen_lsp_types..generated..structures..InitializeResult$GT$*
-    .text*._ZN4core3ptr75drop_in_place$LT$gen_lsp_types..generated..structures..WorkspaceOptions$GT$*
     .text*._ZN4core3ptr75drop_in_place$LT$tokio..runtime..scheduler..current_thread..DriverGuard$GT$*
-    .text*._ZN4core3ptr76drop_in_place$LT$gen_lsp_types..generated..structures..CodeActionOptions$GT$*
-    .text*._ZN4core3ptr76drop_in_place$LT$tower_lsp_server..service..client..socket..ResponseSink$GT$*
     .text*._ZN4core3ptr77drop_in_place$LT$alloc..vec..Vec$LT$seed_language_server..jobs..Entry$GT$$GT*
     .text*._ZN4core3ptr77drop_in_place$LT$gen_lsp_types..generated..structures..ServerCapabilities$GT*
     .text*._ZN4core3ptr77drop_in_place$LT$seed_language_server..serve..$u7b$$u7b$closure$u7d$$u7d$$GT*
-    .text*._ZN4core3ptr77drop_in_place$LT$tower_lsp_server..service..client..socket..RequestStream$GT*
     .text*._ZN4core3ptr794drop_in_place$LT$futures_util..future..either..Either$LT$tower_lsp_server..*
-    .text*._ZN4core3ptr81drop_in_place$LT$alloc..vec..Vec$LT$serde_core..private..content..Content$GT*
     .text*._ZN4core3ptr84drop_in_place$LT$gen_lsp_types..generated..structures..GeneralClientCapabili*
     .text*._ZN4core3ptr86drop_in_place$LT$gen_lsp_types..generated..structures..WorkspaceClientCapabi*
     .text*._ZN4core3ptr87drop_in_place$LT$gen_lsp_types..generated..structures..CodeActionClientCapab*
+    .text*._ZN4core3ptr88drop_in_place$LT$seed_language_server..transport..serve..$u7b$$u7b$closure$u*
     .text*._ZN4core3ptr89drop_in_place$LT$gen_lsp_types..generated..structures..TextDocumentClientCap*
-    .text*._ZN4core3ptr90drop_in_place$LT$gen_lsp_types..generated..structures..WorkspaceEditClientCa*
     .text*._ZN4core3ptr91drop_in_place$LT$seed_language_server..outbox..Outbox..new..$u7b$$u7b$closur*
     .text*._ZN4core3ptr92drop_in_place$LT$seed_language_server..server..watch_editor..$u7b$$u7b$closu*
     .text*._ZN4core3ptr93drop_in_place$LT$alloc..boxed..Box$LT$tokio..runtime..scheduler..current_thr*
     .text*._ZN4core3ptr93drop_in_place$LT$indexmap..Bucket$LT$alloc..string..String$C$serde_json..val*
-    .text*._ZN4core3ptr93drop_in_place$LT$tokio..io..poll_evented..PollEvented$LT$mio..sys..unix..pip*
-    .text*._ZN4core3ptr96drop_in_place$LT$std..sync..poison..mutex..Mutex$LT$seed_language_server..se*
-    .text*._ZN4core3ptr97drop_in_place$LT$alloc..vec..Vec$LT$gen_lsp_types..generated..structures..Wo*
-    .text*._ZN4core3ptr98drop_in_place$LT$alloc..vec..Vec$LT$gen_lsp_types..generated..enumerations..*
+    .text*._ZN4core3ptr95drop_in_place$LT$tokio..io..poll_evented..PollEvented$LT$mio..sys..unix..pip*
+    .text*._ZN4core3ptr97drop_in_place$LT$core..option..Option$LT$seed_language_server..transport..fr*
+    .text*._ZN4core3str21_$LT$impl$u20$str$GT$11starts_with*
     .text*._ZN4core4hash11BuildHasher8hash_one*
     .text*._ZN4core5array75_$LT$impl$u20$core..default..Default$u20$for$u20$$u5b$T$u3b$$u20$8$u5d$$GT*
-    .text*._ZN4core6option19Option$LT$$RF$T$GT$6cloned*
     .text*._ZN4seed4main*
     .text*._ZN4seed7execute*
     .text*._ZN50_$LT$T$u20$as$u20$alloc..string..SpecExtendStr$GT$16spec_extend_into*
@@ -358,14 +316,10 @@ SECTIONS {
     .text*._ZN5alloc3str21_$LT$impl$u20$str$GT$7replace*
     .text*._ZN5alloc3vec16Vec$LT$T$C$A$GT$16extend_desugared*
     .text*._ZN5alloc3vec16Vec$LT$T$C$A$GT$16into_boxed_slice*
-    .text*._ZN5alloc3vec16Vec$LT$T$C$A$GT$17extend_from_slice*
-    .text*._ZN5alloc3vec9from_elem*
     .text*._ZN5alloc4sync16Arc$LT$T$C$A$GT$9downgrade*
     .text*._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow*
     .text*._ZN5alloc6borrow12Cow$LT$B$GT$10into_owned*
     .text*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one*
-    .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$10deallocate*
-    .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$10grow_exact*
     .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow*
     .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$14grow_amortized*
     .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$16shrink_unchecked*
@@ -373,17 +327,12 @@ SECTIONS {
     .text*._ZN5serde7private2de19flat_map_take_entry*
     .text*._ZN5serde7private2de7content18content_unexpected*
     .text*._ZN5serde7private2de7content31ContentRefDeserializer$LT$E$GT$12invalid_type*
-    .text*._ZN5serde7private2de7content31ContentRefDeserializer$LT$E$GT$19deserialize_integer*
     .text*._ZN5tokio2io12poll_evented20PollEvented$LT$E$GT$10poll_write*
     .text*._ZN5tokio2io12poll_evented20PollEvented$LT$E$GT$14poll_read_pipe*
     .text*._ZN5tokio2io12poll_evented20PollEvented$LT$E$GT$17new_with_interest*
-    .text*._ZN5tokio2io4util11read_to_end20read_to_end_internal*
     .text*._ZN5tokio2io4util20vec_with_initialized19into_read_buf_parts*
-    .text*._ZN5tokio2io4util20vec_with_initialized27VecWithInitialized$LT$V$GT$14apply_read_buf*
-    .text*._ZN5tokio2io4util20vec_with_initialized27VecWithInitialized$LT$V$GT$7reserve*
     .text*._ZN5tokio4sync4mpsc4list11Rx$LT$T$GT$3pop*
     .text*._ZN5tokio4sync4mpsc4list11Tx$LT$T$GT$10find_block*
-    .text*._ZN5tokio4sync4mpsc5block14Block$LT$T$GT$3new*
     .text*._ZN5tokio4sync4mpsc9unbounded24UnboundedSender$LT$T$GT$4send*
     .text*._ZN5tokio4sync4task12atomic_waker11AtomicWaker15register_by_ref*
     .text*._ZN5tokio4sync5watch15Sender$LT$T$GT$3new*
@@ -418,8 +367,6 @@ SECTIONS {
     .text*._ZN5tokio7runtime4task5state5State22transition_to_terminal*
     .text*._ZN5tokio7runtime4task5waker10drop_waker*
     .text*._ZN5tokio7runtime4task5waker11clone_waker*
-    .text*._ZN5tokio7runtime4task7harness11cancel_task*
-    .text*._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$7dealloc*
     .text*._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$8complete*
     .text*._ZN5tokio7runtime4task7harness52_$LT$impl$u20$tokio..runtime..task..raw..RawTask$GT$14drop*
     .text*._ZN5tokio7runtime4time54_$LT$impl$u20$tokio..runtime..time..handle..Handle$GT$15process_at*
@@ -464,11 +411,11 @@ SECTIONS {
     .text*._ZN63_$LT$once_cell..imp..Guard$u20$as$u20$core..ops..drop..Drop$GT$4drop*
     .text*._ZN65_$LT$serde_core..de..Unexpected$u20$as$u20$core..fmt..Display$GT$3fmt*
     .text*._ZN65_$LT$serde_json..value..Value$u20$as$u20$core..cmp..PartialEq$GT$2eq*
-    .text*._ZN66_$LT$alloc..borrow..Cow$LT$B$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
     .text*._ZN66_$LT$serde_json..error..Error$u20$as$u20$serde_core..de..Error$GT$12invalid_type*
     .text*._ZN66_$LT$serde_json..error..Error$u20$as$u20$serde_core..de..Error$GT$6custom*
     .text*._ZN68_$LT$alloc..sync..Arc$LT$T$GT$$u20$as$u20$core..default..Default$GT$7default*
     .text*._ZN69_$LT$seed_engine..testing..Runs$u20$as$u20$core..default..Default$GT$7default*
+    .text*._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$10ignore_str*
     .text*._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$9parse_str*
     .text*._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write*
     .text*._ZN72_$LT$alloc..sync..Weak$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
@@ -481,50 +428,37 @@ SECTIONS {
     .text*._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13nex*
     .text*._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15nex*
     .text*._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17nex*
-    .text*._ZN80_$LT$serde_json..value..de..KeyClassifier$u20$as$u20$serde_core..de..Visitor$GT$9visi*
     .text*._ZN81_$LT$std..thread..lifecycle..Packet$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4dro*
-    .text*._ZN81_$LT$tokio..task..coop..Coop$LT$F$GT$$u20$as$u20$core..future..future..Future$GT$4pol*
-    .text*._ZN82_$LT$futures_channel..mpsc..Receiver$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4dr*
     .text*._ZN82_$LT$serde_json..value..ser..Serializer$u20$as$u20$serde_core..ser..Serializer$GT$13s*
     .text*._ZN82_$LT$serde_json..value..ser..Serializer$u20$as$u20$serde_core..ser..Serializer$GT$16s*
     .text*._ZN82_$LT$tokio..sync..mpsc..chan..Rx$LT$T$C$S$GT$$u20$as$u20$core..ops..drop..Drop$GT$4dr*
-    .text*._ZN82_$LT$tower_lsp_server..jsonrpc..Version$u20$as$u20$serde_core..de..Deserialize$GT$11d*
-    .text*._ZN84_$LT$serde_json..value..de..MapDeserializer$u20$as$u20$serde_core..de..MapAccess$GT$1*
-    .text*._ZN84_$LT$serde_json..value..de..SeqDeserializer$u20$as$u20$serde_core..de..SeqAccess$GT$1*
     .text*._ZN85_$LT$tokio..net..unix..pipe..Receiver$u20$as$u20$tokio..io..async_read..AsyncRead$GT$*
     .text*._ZN85_$LT$tokio..net..unix..pipe..Sender$u20$as$u20$tokio..io..async_write..AsyncWrite$GT$*
     .text*._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT*
-    .text*._ZN86_$LT$dashmap..DashMap$LT$K$C$V$C$S$GT$$u20$as$u20$dashmap..t..Map$LT$K$C$V$C$S$GT$$GT*
+    .text*._ZN86_$LT$core..marker..PhantomData$LT$T$GT$$u20$as$u20$serde_core..de..DeserializeSeed$GT*
     .text*._ZN86_$LT$futures_channel..mpsc..queue..Queue$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT*
     .text*._ZN86_$LT$serde_json..value..ser..SerializeMap$u20$as$u20$serde_core..ser..SerializeMap$GT*
-    .text*._ZN87_$LT$core..future..poll_fn..PollFn$LT$F$GT$$u20$as$u20$core..future..future..Future$G*
-    .text*._ZN87_$LT$tokio..io..poll_evented..PollEvented$LT$E$GT$$u20$as$u20$core..ops..drop..Drop$G*
+    .text*._ZN88_$LT$serde_json..value..de..KeyClassifier$u20$as$u20$serde_core..de..DeserializeSeed$*
     .text*._ZN88_$LT$tokio..runtime..io..registration..Registration$u20$as$u20$core..ops..drop..Drop$*
     .text*._ZN89_$LT$serde_json..value..ser..SerializeMap$u20$as$u20$serde_core..ser..SerializeStruct*
     .text*._ZN89_$LT$tokio..io..util..take..Take$LT$R$GT$$u20$as$u20$tokio..io..async_read..AsyncRead*
     .text*._ZN8etcetera13base_strategy3xdg3Xdg18env_var_or_default*
+    .text*._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$11insert_full*
     .text*._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$3get*
-    .text*._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$6insert*
-    .text*._ZN8indexmap5inner17Core$LT$K$C$V$GT$10push_entry*
     .text*._ZN90_$LT$core..str..iter..Split$LT$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterato*
     .text*._ZN90_$LT$percent_encoding..PercentEncode$u20$as$u20$core..iter..traits..iterator..Iterato*
     .text*._ZN94_$LT$alloc..collections..vec_deque..VecDeque$LT$T$C$A$GT$$u20$as$u20$core..ops..drop.*
     .text*._ZN94_$LT$tokio..runtime..scheduler..current_thread..CoreGuard$u20$as$u20$core..ops..drop.*
     .text*._ZN97_$LT$futures_util..future..future..Map$LT$Fut$C$F$GT$$u20$as$u20$core..future..future*
-    .text*._ZN97_$LT$serde..private..de..FlatMapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Dese*
     .text*._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Des*
     .text*._ZN98_$LT$futures_util..future..either..Either$LT$A$C$B$GT$$u20$as$u20$core..future..futur*
-    .text*._ZN98_$LT$serde_json..value..de..BorrowedCowStrDeserializer$u20$as$u20$serde_core..de..Des*
     .text*._ZN99_$LT$tower..util..map_future..MapFuture$LT$S$C$F$GT$$u20$as$u20$tower_service..Servic*
-    .text*._ZN9hashbrown11rustc_entry62_$LT$impl$u20$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$GT$*
     .text*._ZN9hashbrown3raw13RawTableInner16drop_inner_table*
     .text*._ZN9hashbrown3raw13RawTableInner17new_uninitialized*
     .text*._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity*
-    .text*._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14insert_no_grow*
     .text*._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash*
     .text*._ZN9hashbrown3raw5inner13RawTableInner13with_capacity*
     .text*._ZN9hashbrown3raw5inner13RawTableInner16drop_inner_table*
-    .text*._ZN9hashbrown3raw5inner13RawTableInner17new_uninitialized*
     .text*._ZN9hashbrown3raw5inner21RawTable$LT$T$C$A$GT$14reserve_rehash*
     .text*._ZN9once_cell3imp17OnceCell$LT$T$GT$10initialize*
     .text*._ZN9once_cell3imp17OnceCell$LT$T$GT$10initialize28_$u7b$$u7b$closure$u7d$$u7d$*
