@@ -8,6 +8,9 @@ return {
   root_markers = { '.git', 'seed-config.yaml' },
   capabilities = { experimental = { seed = true } },
   handlers = {
+    ['window/showMessage'] = function(_, params)
+      require('seed.message').show(params)
+    end,
     ['seed/event'] = function(_, event)
       require('seed.preview').on_event(event)
     end,

@@ -73,6 +73,12 @@ fn neovim_with_the_plugin() {
 }
 
 #[test]
+#[ignore = "needs Neovim"]
+fn neovim_takes_no_key_for_a_long_message() {
+    neovim(Project::new(&[]), "message.lua");
+}
+
+#[test]
 #[ignore = "needs Emacs"]
 fn emacs_refactors() {
     let script = format!("{REPOSITORY}/tests/editors/emacs/refactor.el");
