@@ -90,6 +90,20 @@ fn tests_go_to_a_new_file_in_every_editor() {
 }
 
 #[test]
+fn a_closed_test_file_opens_at_the_new_test() {
+    let old = "import os\n\n\ndef test_os():\n    assert os.sep\n";
+    let project = Project::new(&[("pyproject.toml", ""), ("cart.py", CART), ("tests/test_cart.py", old)]);
+    let backend =
+        Backend::saying(&[&fenced("from cart import total\n\ndef test_total():\n    assert total([1.5]) == 1\n")]);
+    let mut editor = Editor::like("neovim", &project, &backend.settings("openai", "checked"));
+    editor.open("cart.py");
+    editor.pick("cart.py", &cursor(4, 4), "Generate Test");
+    editor.expect("Save tests/test_cart.py");
+    let line = editor.text("tests/test_cart.py").lines().position(|line| line == "def test_total():").unwrap();
+    assert_eq!(editor.shown_at["start"], json!({"line": line, "character": 0}));
+}
+
+#[test]
 fn document_takes_only_the_documentation() {
     let reply = fenced("/** Doubles a number. */\nfunction double(n: number) {\n  return n + n;\n}\n");
     let (project, backend) =

@@ -175,7 +175,11 @@ fn trust(session: &Session, argument: &Value) -> Result<()> {
     trust::record(&root, &guarded, trust)?;
     let keys = guarded.keys().cloned().collect::<Vec<_>>().join(", ");
     let settings = if keys.is_empty() { keys } else { format!(", with its {keys}") };
-    session.outbox.info(&format!("{} is now {}{settings}. Run the action again.", root.display(), trust.describe()));
+    session.outbox.info(&format!(
+        "{} is now {}{settings}. That counts from the next action.",
+        root.display(),
+        trust.describe()
+    ));
     Ok(())
 }
 

@@ -12,7 +12,7 @@ use seed_protocol::{Error, Result};
 use tokio::runtime::Runtime;
 use tokio::sync::{Notify, watch};
 use tower_lsp_server::Client;
-use tower_lsp_server::gen_lsp_types::{Diagnostic, ShowDocumentParams, Uri};
+use tower_lsp_server::gen_lsp_types::{Diagnostic, Range, ShowDocumentParams, Uri};
 
 use crate::buffers::{Buffers, Changes};
 use crate::editor::Editor;
@@ -150,7 +150,7 @@ impl Session {
     }
 
     /// Opens a file in the editor, and says whether it did. Helix does not say that it can, and can.
-    pub(crate) async fn show(&self, path: &Path) -> bool {
+    pub(crate) async fn show(&self, path: &Path, selection: Option<Range>) -> bool {
         let uri = self
             .state()
             .buffers
@@ -162,7 +162,7 @@ impl Session {
             external: None,
             // What arrives late must not take the keys being typed.
             take_focus: Some(false),
-            selection: None,
+            selection,
         });
         matches!(tokio::time::timeout(Duration::from_secs(2), request).await, Ok(Ok(true)))
     }

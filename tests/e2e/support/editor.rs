@@ -37,6 +37,8 @@ pub(crate) struct Editor<'p> {
     pub(crate) section: Value,
     pub(crate) edits: Vec<Value>,
     pub(crate) shown: Vec<PathBuf>,
+    /// The selection in the file that was shown last.
+    pub(crate) shown_at: Value,
     pub(crate) progress: Vec<Value>,
     diagnostics: HashMap<String, Vec<Value>>,
 }
@@ -117,6 +119,7 @@ impl<'p> Editor<'p> {
             section: Value::Null,
             edits: Vec::new(),
             shown: Vec::new(),
+            shown_at: Value::Null,
             progress: Vec::new(),
             diagnostics: HashMap::new(),
         };
@@ -271,6 +274,7 @@ impl<'p> Editor<'p> {
             Some("workspace/applyEdit") => result = json!({"applied": self.apply(&params["edit"])}),
             Some("window/showDocument") => {
                 self.shown.push(path_of(&params["uri"]));
+                self.shown_at = params["selection"].clone();
                 result = json!({"success": true});
             }
             Some(method) => assert_eq!(method, "window/workDoneProgress/create"),

@@ -110,7 +110,7 @@ impl Courier<'_> {
                             .filter(|file| !before.buffers.contains_key(&file.path));
                         let out_of_sight = unseen.cloned().collect();
                         for created in direct.files.iter().filter_map(FileChange::after).take(1) {
-                            self.session.show(&created.path).await;
+                            self.session.show(&created.path, None).await;
                         }
                         return Ok(Delivered {
                             change,

@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
+use ropey::Rope;
+use seed_edit::FileChange;
 use seed_engine::Verdict;
 use seed_engine::settings::Mode;
 use seed_engine::trajectory::Fate;
 use seed_protocol::{ErrorCode, Result};
+use tower_lsp_server::gen_lsp_types::Range;
 
 use super::{Landed, Ready, Stage};
+use crate::position;
 use crate::session::Session;
 
 pub(super) async fn propose(session: &Arc<Session>, id: u64, title: &str, ready: Ready, mode: Mode) -> Result<()> {
@@ -88,7 +92,8 @@ pub(super) async fn land(session: &Arc<Session>, id: u64, ready: Ready) -> Resul
     let checks = ready.proposal.checks();
     let mut message = format!("Applied {title} ({checks}; {}).", ready.maker);
     if let Some(file) = delivered.out_of_sight.first() {
-        session.show(&file.path).await;
+        let change = delivered.change.files.iter().find(|change| change.subject().path == file.path);
+        session.show(&file.path, change.and_then(start_of_main_addition)).await;
         let others = delivered.out_of_sight.len() - 1;
         message +=
             &format!(" Save {}{}.", file.name, if others > 0 { format!(" and {others} more") } else { String::new() });
@@ -101,4 +106,12 @@ pub(super) async fn land(session: &Arc<Session>, id: u64, ready: Ready) -> Resul
         session.outbox.warn(&format!("Undo will not outlast the editor. {error}"));
     }
     Ok(())
+}
+
+/// The new test, rather than its import. Never a blank line, for which Neovim would move the cursor being typed at.
+fn start_of_main_addition(file: &FileChange) -> Option<Range> {
+    let (old, new) = file.texts();
+    let added = seed_edit::text_edits(new, old).into_iter().map(|edit| edit.range).max_by_key(|range| range.len())?;
+    let start = added.start + new[added].find(|char: char| !char.is_whitespace())?;
+    Some(position::range(&Rope::from_str(new), &(start..start)))
 }

@@ -139,7 +139,7 @@ pub(super) async fn show_view(
 ) -> Result<()> {
     let path = save_view(title, extension, text)?;
     session.update_job(id, |entry| entry.views.push(path.clone()));
-    if !session.show(&path).await {
+    if !session.show(&path, None).await {
         session.outbox.info(&format!("Open {}", path.display()));
     } else if let Some(message) = opened {
         session.outbox.info(message);
