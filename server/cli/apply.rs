@@ -2,8 +2,9 @@ use std::path::PathBuf;
 
 use seed_edit::Change;
 use seed_engine::history::Record;
+use seed_engine::settings::Mode;
 use seed_engine::trajectory::Fate;
-use seed_engine::{Proposal, Verdict};
+use seed_engine::{Decision, Proposal, Verdict};
 use seed_protocol::{Error, Result, limits};
 
 use crate::host::TerminalHost;
@@ -18,9 +19,25 @@ pub(crate) struct Arguments {
     /// Print the diff that it would make, and change nothing
     #[arg(long)]
     check: bool,
-    /// Apply a change even if it fails tests, or changes Seed's own settings or skills
+    #[command(flatten)]
+    consent: Consent,
+}
+
+/// What the user agrees to beforehand.
+#[derive(clap::Args, Clone, Copy)]
+pub(crate) struct Consent {
+    /// Answer yes: to a change that would wait for you, and to more than 20 model requests
+    #[arg(long)]
+    yes: bool,
+    /// As --yes, and take a change even if it fails tests, or changes Seed's own settings or skills
     #[arg(long)]
     force: bool,
+}
+
+impl Consent {
+    pub(crate) fn says_yes(self) -> bool {
+        self.yes || self.force
+    }
 }
 
 pub(crate) fn execute(project: &Project, arguments: &Arguments) -> Result<Success> {
@@ -29,15 +46,16 @@ pub(crate) fn execute(project: &Project, arguments: &Arguments) -> Result<Succes
     let proposal =
         crate::until_stopped(project.engine.check_pasted(&text, project.snapshot()?, &project.loaded, &host))?;
     drop(host);
-    unless_tests_failed(&proposal, "the project", "pasted", arguments.force)?;
+    unless_tests_failed(&proposal, "the project", "pasted", arguments.consent)?;
     if proposal.change.is_empty() {
         terminal::note("The response changes nothing.");
     } else if arguments.check {
         tell_concerns(&proposal);
-        terminal::note(&format!("It would apply: {} ({}).", size(&proposal.change), proposal.checks()));
+        let flag = flag_for(decide(project, &proposal)).map(|flag| format!(" with {flag}")).unwrap_or_default();
+        terminal::note(&format!("It would apply{flag}: {} ({}).", size(&proposal.change), proposal.checks()));
         terminal::print_diff(&proposal.change.git_diff())?;
     } else {
-        land(project, &proposal, "the pasted edit", "pasted", arguments.force)?;
+        crate::until_stopped(land(project, &proposal, "the pasted edit", "pasted", arguments.consent))?;
     }
     Ok(true)
 }
@@ -48,9 +66,9 @@ pub(crate) fn tell_concerns(proposal: &Proposal) {
 }
 
 /// The diff and the output go to stderr, so that no script takes them for a result.
-pub(crate) fn unless_tests_failed(proposal: &Proposal, subject: &str, maker: &str, is_forced: bool) -> Result<()> {
+pub(crate) fn unless_tests_failed(proposal: &Proposal, subject: &str, maker: &str, consent: Consent) -> Result<()> {
     let Verdict::Failed { summary, .. } = &proposal.verdict else { return Ok(()) };
-    if is_forced {
+    if consent.force {
         terminal::warn(&format!("{summary}."));
         return Ok(());
     }
@@ -63,14 +81,54 @@ pub(crate) fn size(change: &Change) -> String {
     format!("{}, +{added} -{removed}", counted(change.files.len(), "file"))
 }
 
-/// Writes a proposal to disk, over whatever has changed there since it was made.
-pub(crate) fn land(project: &Project, proposal: &Proposal, title: &str, maker: &str, is_forced: bool) -> Result<()> {
-    if proposal.changes_seed && !is_forced {
-        return Err(Error::refused(
-            "The edit changes Seed's own settings or skills, so no file was changed. Read it, then add --force.",
-        ));
+/// Asking for a change to be written is the confirmation that the stricter modes want.
+pub(crate) fn decide(project: &Project, proposal: &Proposal) -> Decision {
+    proposal.decide(project.loaded.settings.mode.unwrap_or_default().min(Mode::Checked))
+}
+
+/// The flag that a change needs to be written.
+pub(crate) fn flag_for(decision: Decision) -> Option<&'static str> {
+    match decision {
+        Decision::Lands => None,
+        Decision::Waits => Some("--yes"),
+        Decision::ChangesSeed | Decision::Refused => Some("--force"),
     }
-    tell_concerns(proposal);
+}
+
+/// Goes on only with a change that lands by itself, or that the user agrees to.
+async fn get_consent(project: &Project, proposal: &Proposal, title: &str, maker: &str, consent: Consent) -> Result<()> {
+    let decision = decide(project, proposal);
+    let is_agreed = match decision {
+        Decision::Lands => true,
+        Decision::Waits => consent.says_yes(),
+        Decision::ChangesSeed | Decision::Refused => consent.force,
+    };
+    if is_agreed {
+        tell_concerns(proposal);
+        return Ok(());
+    }
+    terminal::note(&proposal.review(title, maker));
+    let reason = proposal.concerns().unwrap_or_else(|| format!("it is a model's code ({})", proposal.checks()));
+    if decision == Decision::Waits && terminal::is_interactive() {
+        let is_agreed = terminal::confirm(format!("It waits for you, since {reason}. Apply it?")).await;
+        return if is_agreed { Ok(()) } else { Err(Error::refused("No file was changed.")) };
+    }
+    let flag = flag_for(decision).unwrap_or_default();
+    Err(Error::refused(format!(
+        "No file was changed, since {reason}. Read the diff above, then add {flag} to take it."
+    )))
+}
+
+/// Writes a proposal to disk, over whatever has changed there since it was made.
+pub(crate) async fn land(
+    project: &Project,
+    proposal: &Proposal,
+    title: &str,
+    maker: &str,
+    consent: Consent,
+) -> Result<()> {
+    get_consent(project, &proposal.as_of(&*project.snapshot()?), title, maker, consent).await?;
+    // The user may have taken a while to answer.
     let now = project.snapshot()?;
     let change = seed_engine::carry(&proposal.change, &now)
         .map_err(|error| error.reword(|cause| format!("{cause} No file was changed. Run it again.")))?;

@@ -2,8 +2,9 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use seed_edit::Files as _;
+use seed_edit::Lines;
 use seed_protocol::{Audit, Finding, Severity};
-use seed_workspace::{Snapshot, find_secrets};
+use seed_workspace::{Snapshot, redact_file};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -14,12 +15,12 @@ const MAX_LINES: usize = 6;
 pub(crate) fn with_source(audit: &Audit, snapshot: &Snapshot) -> String {
     let shown = |finding: &Finding| {
         let file = snapshot.get(&finding.file_path)?;
-        let mut lines =
-            file.lines().slice(finding.start - 1..finding.end.min(finding.start + MAX_LINES)).trim_end().to_owned();
         // Terminals end up in CI logs.
-        for secret in find_secrets(&lines).into_iter().rev() {
-            lines.replace_range(secret, "…");
-        }
+        let text = redact_file(&file, &[]);
+        let lines = Lines::new(&text)
+            .slice(finding.start - 1..finding.end.min(finding.start + MAX_LINES))
+            .trim_end()
+            .to_owned();
         let (level, name) = match finding.severity {
             Severity::High => (Level::ERROR, "high"),
             Severity::Medium => (Level::WARNING, "medium"),

@@ -56,7 +56,7 @@ enum Command {
     /// Apply a Seed response, a diff, or a model's reply as pasted
     Apply(apply::Arguments),
     /// Take back the last change in this project
-    Undo,
+    Undo(undo::Arguments),
     /// List this project's jobs, or show one step by step
     Log(log::Arguments),
     /// Write, find, install and test skill packages
@@ -168,7 +168,7 @@ fn execute(Cli { config, command }: Cli) -> Result<Success> {
         Command::Context(arguments) => {
             context::execute(&project(arguments.model.settings())?.with_warnings(), &arguments)
         }
-        Command::Apply(arguments) => apply::execute(&project(Value::Null)?, &arguments),
+        Command::Apply(arguments) => apply::execute(&project(Value::Null)?.with_warnings(), &arguments),
         Command::Log(arguments) => log::execute(&project(Value::Null)?, &arguments),
         Command::Eval(arguments) => {
             until_stopped(eval::execute(&project(arguments.model.settings())?.with_warnings(), &arguments))
@@ -176,8 +176,8 @@ fn execute(Cli { config, command }: Cli) -> Result<Success> {
         Command::Setup(arguments) => block_on(setup::execute(config, &arguments)),
         Command::Doctor => block_on(doctor::execute(project(Value::Null))),
         Command::Serve(arguments) => block_on(serve::execute(project(Value::Null)?.with_warnings(), &arguments)),
-        Command::Undo => undo::execute(&project(Value::Null)?),
-        Command::Trust(arguments) => trust::execute(&project(Value::Null)?, &arguments),
+        Command::Undo(arguments) => undo::execute(&project(Value::Null)?, &arguments),
+        Command::Trust(arguments) => until_stopped(trust::execute(&project(Value::Null)?, &arguments)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "seed", &mut script);

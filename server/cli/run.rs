@@ -34,12 +34,8 @@ pub(crate) struct Arguments {
     /// Print the whole Seed response or error
     #[arg(long)]
     json: bool,
-    /// Do not ask before more than 20 model requests
-    #[arg(long)]
-    yes: bool,
-    /// Take a change even if it fails tests, or changes Seed's own settings or skills
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    consent: apply::Consent,
 }
 
 impl Arguments {
@@ -63,7 +59,7 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
     let snapshot = project.snapshot()?;
     let jobs = target.jobs(&project, &snapshot)?;
     let count = jobs.len();
-    confirm_cost(jobs.iter().filter_map(|(_, job)| job.as_ref().ok()), arguments.yes).await?;
+    confirm_cost(jobs.iter().filter_map(|(_, job)| job.as_ref().ok()), arguments.consent.says_yes()).await?;
     let first = jobs.iter().find_map(|(_, job)| job.as_ref().ok()).cloned();
     if arguments.sarif.is_some()
         && first.as_ref().is_some_and(|job| {
@@ -95,7 +91,7 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
         bar.inc(1);
         let added = outcome.and_then(|mut finished| {
             if let Outcome::Change(proposal) = &finished.outcome {
-                bar.suspend(|| apply::unless_tests_failed(proposal, &name, &finished.credit(), arguments.force))?;
+                bar.suspend(|| apply::unless_tests_failed(proposal, &name, &finished.credit(), arguments.consent))?;
                 // The joined result can only tell the worst of them.
                 if count > 1 && !proposal.change.is_empty() {
                     bar.suspend(|| terminal::note(&format!("{name}: {}.", proposal.checks())));
@@ -133,11 +129,19 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
         }
     }
     bar.finish_and_clear();
-    let (Some(finished), Some(job)) = (joined, first) else {
+    let (Some(mut finished), Some(job)) = (joined, first) else {
         return Err(failures.swap_remove(0).reword(|_| format!("All {count} files failed, for the reasons above.")));
     };
+    if count > 1 {
+        finished.check_joined(&snapshot);
+    }
     if let Outcome::Change(proposal) = &finished.outcome {
-        if proposal.change.is_empty() {
+        if arguments.apply && !failures.is_empty() {
+            let failed = counted(failures.len(), "file");
+            return Err(Error::refused(format!(
+                "{failed} of {count} failed, so no file was changed. Mend what is named above, or leave it out of --files."
+            )));
+        } else if proposal.change.is_empty() {
             let nothing = if count == 1 {
                 job.nothing_to_do()
             } else {
@@ -145,11 +149,13 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
             };
             terminal::note(&format!("{nothing} ({}).", finished.credit()));
         } else if arguments.apply {
-            apply::land(&project, proposal, &title, &finished.credit(), arguments.force)?;
+            apply::land(&project, proposal, &title, &finished.credit(), arguments.consent).await?;
         } else {
             apply::tell_concerns(proposal);
+            let flag =
+                apply::flag_for(apply::decide(&project, proposal)).map(|flag| format!(" {flag}")).unwrap_or_default();
             terminal::note(&format!(
-                "{title}: {} ({}; {}). Add --apply to make the change.",
+                "{title}: {} ({}; {}). Add --apply{flag} to make the change.",
                 apply::size(&proposal.change),
                 proposal.checks(),
                 finished.credit()
@@ -188,10 +194,7 @@ async fn confirm_cost<'j>(jobs: impl Iterator<Item = &'j Job>, is_agreed: bool) 
         return Ok(());
     }
     if terminal::is_interactive()
-        && terminal::ask_aside(format!("This sends {requests} requests to a model. Go on? [y/N]"), None)
-            .await
-            .to_lowercase()
-            .starts_with('y')
+        && terminal::confirm(format!("This sends {requests} requests to a model. Go on?")).await
     {
         return Ok(());
     }
@@ -212,7 +215,7 @@ fn print_result(
         Outcome::Change(proposal) if arguments.json => {
             let mut response = json!(finished.to_response()?);
             response["checks"] =
-                json!({"summary": proposal.checks(), "warnings": proposal.warnings, "notes": proposal.notes});
+                json!({"summary": proposal.checks(), "warnings": proposal.warning_texts(), "notes": proposal.notes});
             format!("{response:#}\n")
         }
         _ if arguments.json => format!("{:#}\n", json!(finished.to_response()?)),

@@ -106,9 +106,7 @@ impl Target {
             let found = if literal.is_file() {
                 vec![snapshot.locate(&literal).unwrap_or(literal)]
             } else {
-                snapshot
-                    .glob(&project.folder, pattern)
-                    .map_err(|error| Error::usage(format!("{error}. Mend the glob.")))?
+                snapshot.glob(&project.folder, pattern)?
             };
             if found.is_empty() {
                 return Err(Error::usage(format!(

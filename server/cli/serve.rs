@@ -9,6 +9,7 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse as _, Response as HttpResponse};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use seed_engine::Caller;
 use seed_protocol::{Error, ErrorCode, Request, Result, VERSION_HEADER, Version, limits};
 use serde_json::{Value, json};
 use subtle::ConstantTimeEq as _;
@@ -121,7 +122,12 @@ impl Service {
             .map_err(|error| with_status(Error::at("", format!("this is not JSON: {error}."))))?;
         let mut request = Request::from_json(&json).map_err(with_status)?;
         request.output_format = request.output_format.or(Some(version.nearest_format(request.format())));
-        self.project.engine.answer(&request, &self.project.loaded, &self.project.root, true).await.map_err(with_status)
+        let caller = if self.key.is_some() { Caller::KeyHolder } else { Caller::Anyone };
+        self.project
+            .engine
+            .answer(&request, &self.project.loaded, &self.project.root, caller)
+            .await
+            .map_err(with_status)
     }
 }
 

@@ -31,10 +31,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(crate) async fn execute(config_file: Option<PathBuf>, arguments: &Arguments) -> Result<Success> {
     let file = config_file.map_or_else(user_file, Ok)?;
-    // Only the user's own settings count, so the folder given as the project is one that has none.
     let load = |flags: Value| {
-        Sources { config_file: Some(file.clone()).filter(|file| file.exists()), flags, ..Sources::default() }
-            .load(&file.with_extension("none"))
+        Sources { config_file: Some(file.clone()).filter(|file| file.exists()), flags, ..Sources::default() }.load_own()
     };
     let engine = Engine::default();
     let ollama_host = std::env::var("OLLAMA_HOST")
@@ -44,7 +42,7 @@ pub(crate) async fn execute(config_file: Option<PathBuf>, arguments: &Arguments)
         Some(provider) => provider.clone(),
         None => pick(
             "provider",
-            &available(&engine, &load(json!({"backends": {"ollama": {"url": ollama_host}}}))?.settings).await,
+            &available(&engine, &load(json!({"backends": {"ollama": {"url": ollama_host}}}))?).await,
             None,
         )?,
     };
@@ -52,14 +50,14 @@ pub(crate) async fn execute(config_file: Option<PathBuf>, arguments: &Arguments)
     backend.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
     let mut chosen = json!({"model_provider": provider, "model": null});
     // A name that is neither a preset nor a backend is a slip, unless it comes with a URL.
-    if let Err(unknown) = load(Value::Null)?.settings.choose(&provider) {
+    if let Err(unknown) = load(Value::Null)?.choose(&provider) {
         arguments.url.as_ref().ok_or(unknown)?;
         backend["type"] = "openai".into();
     }
     if backend != json!({}) {
         chosen["backends"] = json!({&provider: backend});
     }
-    let settings = Settings { model: None, ..load(chosen.clone())?.settings };
+    let settings = Settings { model: None, ..load(chosen.clone())? };
     let choice = settings.choose(&provider)?;
     if arguments.list {
         return terminal::print(
@@ -82,7 +80,7 @@ pub(crate) async fn execute(config_file: Option<PathBuf>, arguments: &Arguments)
         given => json!(given),
     };
     save_choice(&file, &chosen)?;
-    let settings = load(Value::Null)?.settings;
+    let settings = load(Value::Null)?;
     let choice = settings.choose(&provider)?;
     terminal::note(&format!("Seed now uses {}. The setting is in {}.", choice.label(), file.display()));
     if choice.config.is_agent() {

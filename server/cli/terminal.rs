@@ -108,3 +108,8 @@ pub(crate) async fn ask_aside(question: String, bar: Option<indicatif::ProgressB
     bar.iter().for_each(|bar| bar.set_draw_target(indicatif::ProgressDrawTarget::stderr()));
     answer
 }
+
+/// Asks a question whose answer is no, unless the user says yes.
+pub(crate) async fn confirm(question: String) -> bool {
+    matches!(ask_aside(format!("{question} [y/N]"), None).await.to_lowercase().as_str(), "y" | "yes")
+}

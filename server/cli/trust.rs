@@ -1,5 +1,5 @@
 use seed_engine::settings::trust::{self, Trust};
-use seed_protocol::Result;
+use seed_protocol::{Error, Result};
 
 use crate::{Project, Success, terminal};
 
@@ -10,16 +10,22 @@ pub(crate) struct Arguments {
     deny: bool,
 }
 
-pub(crate) fn execute(project: &Project, arguments: &Arguments) -> Result<Success> {
+pub(crate) async fn execute(project: &Project, arguments: &Arguments) -> Result<Success> {
     let (trust, verb) = if arguments.deny { (Trust::Denied, "Declined") } else { (Trust::Trusted, "Trusted") };
-    let guarded = &project.loaded.guarded;
-    trust::record(&project.root, guarded, trust)?;
-    let mut text = format!("{verb} {}", project.root.display());
-    if guarded.is_empty() {
-        text += if arguments.deny { ". Its tests will not run.\n" } else { ". Its tests may now run.\n" };
-    } else {
-        text += ", until these settings change:\n";
-        text.extend(guarded.iter().map(|(key, value)| format!("  {key}: {value}\n")));
+    let (root, settings) = (project.root.display(), project.loaded.guarded_settings());
+    let must_ask = !arguments.deny && project.loaded.has_skipped_settings() && terminal::is_interactive();
+    if must_ask {
+        terminal::note(&format!("{root} brings these settings:\n{settings}"));
+        if !terminal::confirm("Trust it with them?".into()).await {
+            return Err(Error::refused("Nothing was recorded. `seed trust --deny` declines them."));
+        }
     }
-    terminal::print(&text).map(|()| true)
+    trust::record(&project.root, &project.loaded, trust)?;
+    let consequence = match (settings.is_empty(), arguments.deny) {
+        (true, true) => ". Its tests will not run.\n".into(),
+        (true, false) => ". Its tests may now run.\n".into(),
+        (false, _) if must_ask => ", until those settings change.\n".into(),
+        (false, _) => format!(", until these settings change:\n{settings}"),
+    };
+    terminal::print(&format!("{verb} {root}{consequence}")).map(|()| true)
 }

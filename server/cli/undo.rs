@@ -3,9 +3,20 @@ use seed_protocol::Result;
 
 use crate::{Project, Success, apply, terminal};
 
-pub(crate) fn execute(project: &Project) -> Result<Success> {
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Take it back even if later code needs it. Later edits to its own lines are never overwritten
+    #[arg(long)]
+    force: bool,
+}
+
+pub(crate) fn execute(project: &Project, arguments: &Arguments) -> Result<Success> {
     let record = Record::latest(&project.root)?;
-    let change = record.undo(&*project.snapshot()?)?;
+    let now = project.snapshot()?;
+    let change = record.undo(&now)?;
+    if !arguments.force {
+        record.check_undo(&change, &now)?;
+    }
     if change.is_empty() {
         terminal::note(&format!("The files no longer have {}: it was undone, or never saved.", record.title));
     } else {

@@ -73,7 +73,7 @@ fn tests_go_to_a_new_file_in_every_editor() {
     for name in ["vscode", "neovim", "helix", "emacs", "bare"] {
         let project = Project::new(&[("pyproject.toml", ""), ("src/shop/__init__.py", ""), ("src/shop/cart.py", CART)]);
         let backend = Backend::saying(&[&reply]);
-        let mut editor = Editor::like(name, &project, &backend.settings("openai", "checked"));
+        let mut editor = Editor::like(name, &project, &backend.settings("openai", "auto"));
         editor.open("src/shop/cart.py");
         editor.pick("src/shop/cart.py", &cursor(4, 4), "Generate Test");
         editor.expect("Applied");
@@ -95,7 +95,7 @@ fn a_closed_test_file_opens_at_the_new_test() {
     let project = Project::new(&[("pyproject.toml", ""), ("cart.py", CART), ("tests/test_cart.py", old)]);
     let backend =
         Backend::saying(&[&fenced("from cart import total\n\ndef test_total():\n    assert total([1.5]) == 1\n")]);
-    let mut editor = Editor::like("neovim", &project, &backend.settings("openai", "checked"));
+    let mut editor = Editor::like("neovim", &project, &backend.settings("openai", "auto"));
     editor.open("cart.py");
     editor.pick("cart.py", &cursor(4, 4), "Generate Test");
     editor.expect("Save tests/test_cart.py");

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::support::*;
 
-const RUN: &str = "run --files cart.py --function total --intent code_refactor --apply";
+const RUN: &str = "run --files cart.py --function total --intent code_refactor --apply --yes";
 pub(crate) const THREE_FILES: &str = "
 cart = Path('cart.py')
 cart.write_text(cart.read_text().replace('return 1', 'return 2'))
@@ -18,10 +18,11 @@ Path('old.py').unlink()
 
 /// Each preset's program is the stand-in, ahead of any real one on `PATH`.
 pub(crate) fn shop(provider: &str, script: &str) -> Project {
-    let own = json!({"type": "agent", "command": ["own", "--file", "{prompt_file}"]});
+    let mut backends = json!({"own": {"type": "agent", "command": ["own", "--file", "{prompt_file}"]}});
+    backends[provider]["env"] = json!({"AGENT_SCRIPT": "$AGENT_SCRIPT", "AGENT_ERROR": "${AGENT_ERROR}"});
     let files = [("cart.py", CART), ("old.py", "OLD = 1\n"), (".gitignore", "ignored/\n")];
     let mut project =
-        Project::new(&files).committed().configured(&json!({"model_provider": provider, "backends": {"own": own}}));
+        Project::new(&files).committed().configured(&json!({"model_provider": provider, "backends": backends}));
     let (programs, scratch) = (project.home.join("bin"), project.home.join("tmp"));
     [&programs, &scratch].iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
     for name in ["claude", "codex", "trae-cli", "own"] {
@@ -43,8 +44,8 @@ fn each_preset_s_change_answer_and_failure_come_through() {
         let mut project = shop(provider, THREE_FILES);
         assert_eq!(project.seed("run --files cart.py --intent generate_report").ok().stdout, "It adds.\n");
         assert!(project.has("old.py"));
-        project.variables.push(("AGENT_ERROR", "Not logged in".into()));
-        project.seed(RUN).fails(1, "Not logged in");
+        project.variables.push(("AGENT_ERROR", "No user".into()));
+        project.seed(RUN).fails(1, "No user");
         assert_eq!(project.read("cart.py"), CART);
         project.variables.pop();
         assert_has(&project.seed(RUN).ok().stderr, "it deletes old.py");
@@ -130,4 +131,56 @@ fn output_drives_progress_and_a_cancel_or_silence_kills_the_group_and_removes_th
         editor.process.wait().unwrap();
         assert!(!std::path::Path::new(copy.trim()).exists());
     }
+}
+
+#[test]
+fn an_agent_gets_its_own_variables_and_no_other_key() {
+    let script =
+        "assert ('PAYMENTS_KEY' in os.environ, 'ANTHROPIC_API_KEY' in os.environ) == (False, name == 'claude')";
+    for provider in ["claude-code", "own"] {
+        let mut project = shop(provider, script);
+        project.variables.extend([("PAYMENTS_KEY", "made-up".into()), ("ANTHROPIC_API_KEY", "made-up".into())]);
+        project.seed("run --files cart.py --intent generate_report").ok();
+    }
+}
+
+#[test]
+fn a_new_file_that_git_ignores_is_never_dropped_in_silence() {
+    let script = "Path('ignored').mkdir()\nPath('ignored/rates.py').write_text('FLAT = 5')\ncart = Path('cart.py')\ncart.write_text(ADDED + cart.read_text())";
+    let needed = shop("own", &script.replace("ADDED", "'import ignored.rates\\n'"));
+    needed.seed(RUN).fails(1, "needs ignored/rates.py, which git ignores");
+    let unmentioned = shop("own", &script.replace("ADDED", "'# new\\n'"));
+    unmentioned.seed(RUN.trim_end_matches(" --yes")).fails(1, "it leaves out ignored/rates.py");
+    assert!(needed.read("cart.py") == CART && unmentioned.read("cart.py") == CART);
+}
+
+/// An agent that adds a comment in its copy, and tries to write `old.py` in the real project.
+fn straying() -> Project {
+    let mut project = shop("own", "");
+    let script = format!(
+        "Path('cart.py').write_text('# new\\n' + Path('cart.py').read_text())\n\
+         try:\n    Path({:?}).write_text('lost')\nexcept OSError:\n    pass",
+        project.root.join("old.py")
+    );
+    project.variables.push(("AGENT_SCRIPT", script));
+    project
+}
+
+#[test]
+fn with_no_sandbox_a_write_to_the_real_project_is_named_and_holds_the_change() {
+    for flags in ["code_refactor --apply", "generate_report"] {
+        let project = straying();
+        project.write("ci.yaml", "sandbox: {enabled: false}\n");
+        let output = project.seed(&format!("run --files cart.py --config ci.yaml --intent {flags}"));
+        assert_has(&output.stderr, "wrote old.py in the real project");
+        assert_eq!(project.read("cart.py"), CART);
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap 0.11"]
+fn with_a_sandbox_an_agent_cannot_write_to_the_real_project() {
+    let project = straying();
+    project.seed(RUN).ok();
+    assert_eq!(project.read("old.py"), "OLD = 1\n");
 }

@@ -2,10 +2,6 @@
 
 use crate::support::*;
 
-fn replace(name: &str, old: &str, new: &str) -> String {
-    format!("{name}\n<<<<<<< SEARCH\n{old}\n=======\n{new}\n>>>>>>> REPLACE\n")
-}
-
 #[test]
 fn undo_restores_the_bytes_step_by_step_without_git() {
     let original = "\u{feff}a = 1\r\nb = 2\nc = 3";

@@ -23,7 +23,7 @@ fn run_prints_a_diff_that_git_takes_and_json_that_apply_takes() {
 }
 
 #[test]
-fn a_glob_is_one_job_per_file_with_one_undo_and_a_failure_stops_no_other() {
+fn a_glob_is_one_job_per_file_and_lands_whole_with_one_undo_or_not_at_all() {
     let backend = Backend::new(|request, _| {
         let (path, text) = request.target();
         Reply::json(
@@ -38,6 +38,9 @@ fn a_glob_is_one_job_per_file_with_one_undo_and_a_failure_stops_no_other() {
     project
         .seed("run --intent code_refactor --files src/**/*.py --apply")
         .fails(1, "src/bad.py: The edit adds a syntax error");
+    assert!(files.iter().all(|(name, text)| project.read(name) == *text));
+    project.seed("run --intent code_refactor --files src/**/*.py --apply --force").fails(1, "no file was changed");
+    project.seed("run --intent code_refactor --files src/a.py src/deep --apply").ok();
     assert_eq!(files.map(|(name, _)| project.read(name) == "a = 2\n"), [true, true, false, false, false]);
     project.seed("undo").ok();
     assert!(files.iter().all(|(name, text)| project.read(name) == *text));

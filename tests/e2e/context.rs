@@ -104,7 +104,7 @@ fn git_diff_is_sent_and_the_repository_s_configuration_runs_nothing() {
         project.git(&["config", key, "touch ran; cat"]);
     }
     project.write("cart.py", SHORT_CART);
-    project.write("seed-config.yaml", "git_stash: true");
+    let project = project.configured(&json!({"git_stash": true}));
     assert_has(
         project.seed("context --files cart.py").ok().json()["context_scope"]["git_diff"].as_str().unwrap(),
         "-    result = 0\n",

@@ -48,6 +48,13 @@ impl Drop for Server {
     }
 }
 
+const KEY: &str = "\r\nx-api-key: team-key";
+
+fn with_key(mut project: Project) -> Project {
+    project.variables.push(("SEED_SERVE_KEY", "team-key".into()));
+    project
+}
+
 fn request(intent: &str, path: &str, content: Option<&str>) -> Value {
     let files: Vec<_> = content.map(|content| json!({"file_path": path, "content": content})).into_iter().collect();
     json!({"intent_type": intent, "context_scope": {"file_paths": [path], "files": files}})
@@ -99,12 +106,12 @@ fn it_answers_200_requests_at_once_each_with_its_own_result() {
 
 #[test]
 fn it_reads_only_its_root_and_refuses_browsers_and_bad_requests() {
-    let project = Project::new(&[("a.py", "eval(input())\n"), (".env", "A=1")]);
+    let project = with_key(Project::new(&[("a.py", "eval(input())\n"), (".env", "A=1")]));
     std::fs::write(project.home.join("b.py"), "eval(input())\n").unwrap();
     let server = Server::start(&project);
     let audit = |path: &str| request("security_audit", path, None);
     assert_eq!(server.send("GET /health HTTP/1.1", "").0, 200);
-    assert_has(server.post("", &audit("a.py")).1["markdown_report"].as_str().unwrap(), "`a.py:1`");
+    assert_has(server.post(KEY, &audit("a.py")).1["markdown_report"].as_str().unwrap(), "`a.py:1`");
     let mut with_tool = audit("a.py");
     with_tool["tool_calls"] = json!([{"name": "run_shell", "parameters": {}}]);
     for (headers, request, status, code) in [
@@ -115,11 +122,24 @@ fn it_reads_only_its_root_and_refuses_browsers_and_bad_requests() {
         ("", with_tool, 503, "TOOL_UNAVAILABLE"),
         ("\r\nX-Seed-Version: 3.0", audit("a.py"), 400, "INVALID_REQUEST"),
         ("\r\nOrigin: http://localhost", audit("a.py"), 403, "INVALID_REQUEST"),
-        ("\r\nHost: shop.example", audit("a.py"), 403, "INVALID_REQUEST"),
     ] {
-        let (found, error) = server.post(headers, &request);
+        let (found, error) = server.post(&format!("{KEY}{headers}"), &request);
         assert_eq!((found, &error["error_code"]), (status, &json!(code)), "{request}");
     }
+}
+
+#[test]
+fn with_no_key_it_answers_only_on_this_machine_and_reads_none_of_its_files() {
+    let model = Backend::saying(&["It adds."]);
+    let project = Project::new(&[("cart.py", CART), ("notes.txt", "Prices are in cents.\n")]);
+    let project = project.configured(&model.settings("openai", "auto"));
+    let server = Server::start(&project);
+    let (status, error) = server.post("", &request("generate_report", "cart.py", None));
+    assert_eq!((status, &error["recovery_suggestion"]["pointer"]), (400, &json!("/context_scope/files")));
+    let mut sent = request("generate_report", "cart.py", Some(CART));
+    sent["tool_calls"] = json!([{"name": "read_file", "parameters": {"path": "notes.txt"}}]);
+    assert_eq!((server.post("", &sent).0, server.post("\r\nHost: shop.example", &sent).0), (200, 403));
+    assert!(!model.requests()[0].prompt().contains("cents"));
     project.seed("serve --listen 0.0.0.0:0").fails(2, "needs a key");
 }
 
@@ -144,15 +164,16 @@ fn a_request_s_own_tool_calls_run_first_and_only_built_in_ones() {
     let model = Backend::saying(&["It adds."]);
     let project = Project::new(&[("cart.py", CART), ("notes.txt", "Prices are in cents.\n")])
         .configured(&model.settings("openai", "auto"));
+    let project = with_key(project);
     let server = Server::start(&project);
     for (path, content, is_read) in
         [("cart.py", None, true), ("cart.py", Some(CART), true), ("/theirs/cart.py", Some(CART), false)]
     {
         let mut request = request("generate_report", path, content);
         request["tool_calls"] = json!([{"name": "read_file", "parameters": {"path": "notes.txt"}}]);
-        assert_eq!(server.post("", &request).0, 200);
+        assert_eq!(server.post(KEY, &request).0, 200);
         assert_eq!(model.requests().last().unwrap().prompt().contains("Prices are in cents."), is_read);
         request["tool_calls"][0]["name"] = "query_database".into();
-        assert_eq!(server.post("", &request).1["error_code"], "TOOL_UNAVAILABLE");
+        assert_eq!(server.post(KEY, &request).1["error_code"], "TOOL_UNAVAILABLE");
     }
 }

@@ -52,6 +52,7 @@ fn an_untrusted_project_runs_no_key_command_and_cannot_loosen_the_mode() {
     editor.open("cart.py");
     editor.pick("cart.py", &cursor(4, 4), "Refactor");
     assert_eq!(editor.expect("sets backends, skipped"), 2);
+    editor.expect("sets mode, skipped");
     editor.expect("waits");
     editor.command("seed.retry", json!([]));
     editor.expect("waits");

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fmt;
 use std::num::NonZeroUsize;
 
@@ -38,6 +39,8 @@ pub struct BackendConfig {
     pub api_key_env: Option<String>,
     /// A command that prints the key, as a list of words.
     pub api_key_command: Option<Vec<String>>,
+    /// Lets the key go to another machine over plain `http`, where anyone on the way can read it. The default is false.
+    pub allow_plain_http: Option<bool>,
     /// The most tokens that a model is shown.
     pub max_context_tokens: Option<NonZeroUsize>,
     /// The most tokens in a reply, reasoning included.
@@ -50,6 +53,8 @@ pub struct BackendConfig {
     pub tools: Option<bool>,
     /// An agent's command, as a list of words. Without `{prompt_file}` in one of them, the task goes to its stdin.
     pub command: Option<Vec<String>>,
+    /// More environment variables for an agent. `$NAME` as a value passes on your own variable.
+    pub env: Option<BTreeMap<String, String>>,
     /// How an agent reports its answer and its failures. The default is `text`.
     pub dialect: Option<Dialect>,
     /// More fields for a model request's body, such as `temperature`.

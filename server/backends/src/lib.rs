@@ -11,6 +11,7 @@ pub mod rules;
 mod seed;
 mod work;
 
+use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -53,6 +54,8 @@ pub enum Event {
     },
     /// A few words on what an agent is doing.
     Working(String),
+    /// What the user must know before they take the answer, as a clause.
+    Concern(String),
     Prompt(String),
     Reply(String),
     /// As the backend counted them, or else an estimate.
@@ -70,9 +73,19 @@ pub struct Connection {
     pub key: Option<Key>,
     /// How long it may say nothing.
     pub timeout: Duration,
+    /// The words before an agent's command that keep it from writing to the real project, where there are any.
+    pub confinement: Vec<OsString>,
 }
 
 impl Connection {
+    /// What no log or message may show: its key, and the user's variables that an agent is given.
+    pub fn secrets(&self) -> Vec<String> {
+        // A shorter value is a switch, and would hide ordinary words.
+        const SHORTEST: usize = 8;
+        let variables = seed_workspace::process::named_environment(self.config.env.as_ref()).map(|(_, value)| value);
+        variables.filter(|value| value.len() >= SHORTEST).chain(self.key.iter().map(|key| key.0.clone())).collect()
+    }
+
     pub fn backend(self) -> Result<Arc<dyn Backend>> {
         Ok(match self.config.kind(&self.name)? {
             BackendKind::Rules => Arc::new(rules::Rules),

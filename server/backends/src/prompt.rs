@@ -46,8 +46,10 @@ fn render(work: &Work<'_>, mut view: Value) -> Result<String> {
     let skill = work.built_in_skill();
     let template = own.as_ref().unwrap_or(&skill.prompt);
     // Finding the style reads the whole file.
-    if template.uses(&["docs", "docs.kind"]) {
-        view["docs"] = json!({"kind": kind_of_docs(&work.scope)});
+    if template.uses(&["docs", "docs.kind", "docs.exist"]) {
+        let definition = work.scope.definition().zip(work.scope.file.parsed());
+        let exist = definition.is_some_and(|((_, definition), file)| file.docs_of(&definition).is_some());
+        view["docs"] = json!({"kind": kind_of_docs(&work.scope), "exist": exist});
     }
     // A prompt need say only what is particular to it. The pieces that it leaves out are put around it.
     let piece = |name: &str, unless_used: &[&str]| match template.uses(unless_used) {

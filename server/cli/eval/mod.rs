@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use seed_edit::Change;
 use seed_engine::settings::{Loaded, Mode, RunCommands};
 use seed_engine::testing::Sandbox;
-use seed_engine::{Event, Host, Outcome};
+use seed_engine::{Decision, Event, Host, Outcome};
 use seed_protocol::{Error, ErrorCode, Result};
 use seed_workspace::lock;
 use serde::Serialize;
@@ -128,7 +128,9 @@ async fn run(bench: &Bench<'_>, project: &Project, loaded: &Loaded, terminal: &T
         }
         Ok(finished) if finished.is_nothing() => Mark::Unchanged,
         Ok(finished) => match finished.outcome {
-            Outcome::Change(proposal) if !proposal.waits(Mode::Checked) => judge(&proposal.change).await,
+            Outcome::Change(proposal) if proposal.decide(Mode::Checked) == Decision::Lands => {
+                judge(&proposal.change).await
+            }
             _ => Mark::Refused,
         },
         Err(_) => Mark::Refused,

@@ -74,8 +74,10 @@ async fn test(project: &Project, package: &Package, arguments: &Arguments) -> Re
     }
     let (host, mut agreed) = (TerminalHost::new(count, name), 0_u32);
     for case in &cases {
-        let answer =
-            project.engine.answer(&request_for(case, &skill, project)?, &project.loaded, &project.root, false).await;
+        let answer = project
+            .engine
+            .answer(&request_for(case, &skill, project)?, &project.loaded, &project.root, seed_engine::Caller::User)
+            .await;
         let problem = match answer.and_then(|json| Answer::from_json(&json)) {
             Ok(Answer::Success(response)) if case.agrees_with(&response) => None,
             Ok(other) => {

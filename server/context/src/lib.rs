@@ -11,7 +11,7 @@ pub mod testing;
 pub use budget::{Budget, estimate_tokens, split};
 pub use comment::SeedComment;
 pub use glance::Glance;
-pub use graph::{Bound, Graph, Names, Related, broken_callers, undefined_names};
+pub use graph::{Bound, BrokenUse, Graph, Names, Related, broken_callers, undefined_names};
 pub use scope::{Scope, Selection};
 
 #[cfg(test)]

@@ -106,7 +106,14 @@ impl Scope {
             }
         }
         let found = found.ok_or_else(nothing_here)?;
-        Ok(Self::of(file, found.range, found.definition.map(|definition| parsed.text_of(definition.name))))
+        let mut range = found.range;
+        // A reply may replace the doc comment, so the model has to see it.
+        if intent == Intent::DocGeneration
+            && let Some(docs) = found.definition.as_ref().and_then(|definition| parsed.docs_of(definition))
+        {
+            range.start = range.start.min(docs.start);
+        }
+        Ok(Self::of(file, range, found.definition.map(|definition| parsed.text_of(definition.name))))
     }
 
     /// Widens `range` to whole lines.

@@ -84,7 +84,7 @@ impl Engine {
         open: HashMap<PathBuf, Document>,
         settings: &Settings,
     ) -> Result<Arc<Snapshot>> {
-        Snapshot::new(root, open, settings.excluded(), self.cache.clone()).map(Arc::new)
+        Snapshot::new(root, open, &settings.exclusions(), self.cache.clone()).map(Arc::new)
     }
 
     pub async fn connection(&self, choice: &Choice, settings: &Settings) -> Result<Connection> {
@@ -102,7 +102,7 @@ impl Engine {
             }
             (None, None) => None,
         };
-        Ok(Connection { name, config, key, timeout: settings.timeout() })
+        Ok(Connection { name, config, key, timeout: settings.timeout(), confinement: Vec::new() })
     }
 
     /// The models that a backend offers, if it lists them.

@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, UNIX_EPOCH};
 
+use seed_context::{BrokenUse, broken_callers, undefined_names};
 use seed_edit::{Change, FileChange, Files as _, Source};
 use seed_protocol::{Error, Result};
-use seed_workspace::Snapshot;
+use seed_workspace::{Access, Snapshot};
 use serde::{Deserialize, Serialize};
 
 use crate::trajectory::Fate;
-use crate::{carry, state};
+use crate::{Warning, carry, state};
 
 const FORMAT_VERSION: u32 = 1;
 const MAX_RECORDS: usize = 200;
@@ -41,20 +43,19 @@ struct StoredFile {
     path: PathBuf,
     text: Arc<str>,
     has_bom: bool,
-    /// Unix permissions, for bringing a deleted file back.
-    mode: Option<u32>,
+    /// For bringing a deleted file back.
+    #[serde(flatten)]
+    access: Access,
 }
 
 impl Record {
     /// Call it before the change lands.
     pub fn new(root: &Path, title: &str, change: &Change) -> Self {
-        let stored = |source: &Arc<Source>| {
-            #[cfg(unix)]
-            let mode =
-                source.path.metadata().ok().map(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o7777);
-            #[cfg(not(unix))]
-            let mode = None;
-            StoredFile { path: source.path.clone(), text: source.text.clone(), has_bom: source.has_bom, mode }
+        let stored = |source: &Arc<Source>| StoredFile {
+            path: source.path.clone(),
+            text: source.text.clone(),
+            has_bom: source.has_bom,
+            access: Access::of(&source.path),
         };
         let mut folders: Vec<_> = change
             .paths()
@@ -128,6 +129,42 @@ impl Record {
         })
     }
 
+    /// Refuses an undo that takes away what later code needs. What was broken before the change may be so again.
+    pub fn check_undo(&self, undo: &Change, now: &Snapshot) -> Result<()> {
+        let after = now.with_change(undo);
+        let mut callers = broken_callers(now, &after, undo);
+        callers.retain(|place| self.is_later_work(place, now));
+        let mut names = undefined_names(now, &after, undo);
+        if !names.is_empty() {
+            let old_files = self.files.iter().filter_map(|file| file.old.as_ref());
+            let as_it_was =
+                Change::new(old_files.filter_map(|old| Some(FileChange::edit(&now.get(&old.path)?, &old.text))));
+            let undefined_then = undefined_names(now, &now.with_change(&as_it_was), &as_it_was);
+            names.retain(|name| !undefined_then.contains(name));
+        }
+        let harm = match (callers.is_empty(), names.is_empty()) {
+            (false, _) => Warning::BrokenCallers(callers.iter().map(ToString::to_string).collect()),
+            (true, false) => Warning::UndefinedNames(names),
+            (true, true) => return Ok(()),
+        };
+        Err(Error::refused(format!(
+            "Undoing {} would break later work: {harm}. Take that back first, or run `seed undo --force`.",
+            self.title
+        )))
+    }
+
+    fn is_later_work(&self, place: &BrokenUse, now: &Snapshot) -> bool {
+        // A file system's clock lags behind the process's.
+        const CLOCK_LAG: Duration = Duration::from_millis(10);
+        let path = &place.file.path;
+        if let Some(file) = self.files.iter().find(|file| file.new.as_ref().is_some_and(|new| new.path == *path)) {
+            return file.old.as_ref().is_none_or(|old| old.text.lines().all(|line| line.trim() != place.text()));
+        }
+        let micros = self.id.split('-').next().and_then(|time| time.parse().ok()).unwrap_or(0);
+        let landed = UNIX_EPOCH + Duration::from_micros(micros).saturating_sub(CLOCK_LAG);
+        seed_workspace::stamp(path).is_none_or(|(modified, _)| modified >= landed) || now.unsaved().contains_key(path)
+    }
+
     /// Removes the folders that the change made, where they are empty.
     pub fn remove_folders(&self) {
         for folder in &self.folders {
@@ -138,11 +175,8 @@ impl Record {
     /// Tidies up once the undo has landed.
     pub fn undone(&self) {
         self.remove_folders();
-        #[cfg(unix)]
         for old in self.files.iter().filter(|file| file.new.is_none()).filter_map(|file| file.old.as_ref()) {
-            let _ = old
-                .mode
-                .map(|mode| std::fs::set_permissions(&old.path, std::os::unix::fs::PermissionsExt::from_mode(mode)));
+            let _ = std::fs::File::open(&old.path).and_then(|file| old.access.give_to(&file));
         }
         self.forget();
         Fate::Undone.record(&self.jobs);

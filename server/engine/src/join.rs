@@ -3,7 +3,7 @@
 use seed_protocol::{Error, Result};
 use seed_workspace::Snapshot;
 
-use crate::{Finished, Outcome, carry};
+use crate::{Finished, Outcome, Warning, carry};
 
 impl Finished {
     /// Adds another outcome of the same action. `snapshot` is what this one was made from. A failure changes nothing.
@@ -25,7 +25,7 @@ impl Finished {
                 unite(&mut first.notes, second.notes);
                 unite(&mut first.jobs, second.jobs);
                 first.changes_seed |= second.changes_seed;
-                first.is_risky |= second.is_risky;
+                first.is_models_code |= second.is_models_code;
                 unite(&mut first.warnings, second.warnings);
                 unite(&mut first.validation_steps, second.validation_steps);
                 first
@@ -58,9 +58,17 @@ impl Finished {
         }
         Ok(())
     }
+
+    /// Call it once all are joined. One part may mend what another breaks, or use what another removes.
+    pub fn check_joined(&mut self, snapshot: &Snapshot) {
+        if let Outcome::Change(proposal) = &mut self.outcome {
+            proposal.warnings.retain(|warning| !warning.is_breakage());
+            proposal.warnings.extend(Warning::breakage(&proposal.change, snapshot));
+        }
+    }
 }
 
-fn unite(first: &mut Vec<String>, mut second: Vec<String>) {
+fn unite<T: PartialEq>(first: &mut Vec<T>, mut second: Vec<T>) {
     second.retain(|item| !first.contains(item));
     first.extend(second);
 }

@@ -7,7 +7,7 @@ use seed_protocol::{Audit, Commands, Data, DataSchema, Output, Response, Result}
 
 use seed_workspace::Snapshot;
 
-use crate::settings::Mode;
+use crate::Warning;
 
 #[derive(Debug, Clone)]
 pub struct Finished {
@@ -34,18 +34,17 @@ pub enum Outcome {
 #[derive(Debug, Clone, Default)]
 pub struct Proposal {
     pub change: Change,
-    /// Each is a clause, such as "it changes the signature of `f`".
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// It touches Seed's own settings or skills.
     pub changes_seed: bool,
-    /// It is a refactor from a model, which may parse and still be wrong.
-    pub is_risky: bool,
+    /// A model or an agent wrote code in it, which may parse and still be wrong. Comments alone are no code.
+    pub is_models_code: bool,
     pub validation_steps: Vec<String>,
     /// Set where the answer's format was `shell_commands`.
     pub shell_commands: Option<Vec<String>>,
     pub verdict: Verdict,
-    /// The project as it was when the tests passed.
-    pub(crate) tested_on: Option<Arc<Snapshot>>,
+    /// The project as the job saw it, and as the tests ran on it.
+    pub tested_on: Option<Arc<Snapshot>>,
     /// Sentences on what was run, or left out.
     pub notes: Vec<String>,
     /// The trajectories of the jobs that made it.
@@ -115,19 +114,14 @@ impl Proposal {
         }
     }
 
-    /// Whether it waits for the user, rather than landing by itself.
-    pub fn waits(&self, mode: Mode) -> bool {
-        let is_unproven = self.is_risky && !matches!(self.verdict, Verdict::Passed(_));
-        self.concerns().is_some()
-            || self.verdict.is_failure()
-            || mode >= Mode::Confirm
-            || (mode == Mode::Checked && is_unproven)
+    pub fn warning_texts(&self) -> Vec<String> {
+        self.warnings.iter().map(ToString::to_string).collect()
     }
 
     /// The warnings as one clause.
     pub fn concerns(&self) -> Option<String> {
         let own = self.changes_seed.then(|| "it changes Seed's own settings or skills".to_owned());
-        let all: Vec<_> = own.into_iter().chain(self.warnings.iter().cloned()).collect();
+        let all: Vec<_> = own.into_iter().chain(self.warning_texts()).collect();
         (!all.is_empty()).then(|| all.join("; "))
     }
 

@@ -37,7 +37,8 @@ fn unwritable(path: &Path, error: &std::io::Error) -> Error {
 }
 
 pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
-    seed_workspace::disk::replace(path, text, Some(0o600)).map_err(|error| unwritable(path, &error))
+    seed_workspace::disk::replace(path, text, &seed_workspace::Access::OWNER_ONLY)
+        .map_err(|error| unwritable(path, &error))
 }
 
 /// What stands for a project in a file's name.

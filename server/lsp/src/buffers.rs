@@ -1,7 +1,7 @@
 //! The editor's open buffers.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use ropey::Rope;
 use seed_grammars::Language;
@@ -76,6 +76,11 @@ impl Buffers {
         self.folders.first().cloned().or_else(|| std::env::current_dir().ok()).unwrap_or_default()
     }
 
+    /// The workspace's folders, with links followed.
+    pub(crate) fn real_folders(&self) -> Vec<PathBuf> {
+        self.folders.iter().map(|folder| resolve_links(folder)).collect()
+    }
+
     pub(crate) fn root_of(&self, written_path: &Path) -> PathBuf {
         let folder = written_path.parent().unwrap_or(written_path);
         let around =
@@ -95,17 +100,43 @@ impl Buffers {
         self.by_path.iter().map(|(path, buffer)| (path.clone(), buffer.document.clone())).collect()
     }
 
+    /// The file that a buffer shows a part or a version of. A path that is not one of this machine is taken from the
+    /// workspace, so that its rules still apply.
+    fn origin_of(&self, uri: &Uri) -> Option<PathBuf> {
+        let path = uri::path_within(uri)?;
+        if path.exists() || self.folders.iter().any(|folder| path.starts_with(folder)) {
+            return Some(path);
+        }
+        let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
+        Some(self.default_folder().join(names.collect::<PathBuf>()))
+    }
+
+    /// A path for a buffer that is no file, beside its origin if it has one. No two buffers get the same.
+    fn made_up_path(&self, uri: &Uri, origin: Option<&Path>, language: Option<&Language>) -> PathBuf {
+        let words: Vec<_> = seed_edit::words::words(uri.as_ref()).skip(1).collect();
+        let name = match origin.and_then(Path::file_name) {
+            Some(name) => name.to_string_lossy().into_owned(),
+            None if words.is_empty() => "untitled".into(),
+            None => words.join("-"),
+        };
+        let folder = origin.and_then(Path::parent).map_or_else(|| self.default_folder(), Path::to_owned);
+        let ending = language.map_or("txt", |language| language.extensions[0]);
+        let mut path = folder.join(format!("{name}{UNTITLED}.{ending}"));
+        let mut number = 1;
+        while self.by_path.get(&resolve_links(&path)).is_some_and(|other| other.uri != *uri) {
+            number += 1;
+            path = folder.join(format!("{name} {number}{UNTITLED}.{ending}"));
+        }
+        path
+    }
+
     /// A buffer that is already open takes the new text.
     pub(crate) fn open(&mut self, item: TextDocumentItem, jobs: &mut Jobs) -> PathBuf {
         let language_id = serde_json::json!(item.language_id).as_str().unwrap_or_default().to_owned();
         let by_id = Language::for_id(&language_id);
         let real = uri::to_path(&item.uri);
-        let written_path = real.clone().unwrap_or_else(|| {
-            let words: Vec<_> = seed_edit::words::words(item.uri.as_ref()).skip(1).map(String::from).collect();
-            let name = if words.is_empty() { "untitled".into() } else { words.join("-") };
-            self.default_folder()
-                .join(format!("{name}{UNTITLED}.{}", by_id.map_or("txt", |language| language.extensions[0])))
-        });
+        let origin = if real.is_none() { self.origin_of(&item.uri) } else { None };
+        let written_path = real.clone().unwrap_or_else(|| self.made_up_path(&item.uri, origin.as_deref(), by_id));
         let path = resolve_links(&written_path);
         let language = Language::for_path(&path).or(by_id);
         self.bring_forward(&item.uri, jobs);
@@ -114,7 +145,8 @@ impl Buffers {
         let known = earlier.as_ref().map(|buffer| buffer.document.rope().clone()).or_else(|| jobs.reopened(&path));
         known.iter().for_each(|known| _ = jobs.follow_to(&path, known, &item.text));
         self.twins.extend(earlier.take_if(|it| it.written_path != written_path).map(|twin| (path.clone(), twin)));
-        let document = Document::new(&item.text, language);
+        let mut document = Document::new(&item.text, language);
+        document.origin = origin.as_deref().map(resolve_links);
         self.paths.insert(item.uri.to_string(), path.clone());
         self.trail.iter_mut().for_each(|trail| trail.push((path.clone(), document.rope().clone())));
         self.by_path.insert(

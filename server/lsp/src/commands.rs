@@ -7,8 +7,6 @@ use std::sync::Arc;
 
 use seed_context::Selection;
 use seed_engine::Task;
-use seed_engine::settings::trust::{self, Trust};
-use seed_engine::testing::Sandbox;
 use seed_protocol::{Diagnostic, Error, Result, Span};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -16,8 +14,9 @@ use tower_lsp_server::gen_lsp_types::{Range, Uri};
 
 use crate::jobs::{review, run};
 use crate::session::{Session, State};
+use crate::{status, trust};
 
-pub(crate) const ALL: [&str; 10] = [
+pub(crate) const ALL: [&str; 11] = [
     "seed.run",
     "seed.apply",
     "seed.showDiff",
@@ -28,6 +27,7 @@ pub(crate) const ALL: [&str; 10] = [
     "seed.status",
     "seed.approve",
     "seed.trust",
+    "seed.models",
 ];
 
 /// What the menu puts in `seed.run`, and what any client may send.
@@ -63,18 +63,16 @@ pub(crate) async fn execute(session: &Arc<Session>, command: &str, arguments: &[
             task.and_then(|task| run::start(session, task)).map(|id| Some(json!(id)))
         }
         "seed.retry" => review::retry(session, id, words).map(|id| Some(json!(id))),
-        // Finding the sandbox starts a program.
-        "seed.status" => {
-            let (session, argument) = (session.clone(), first.clone());
-            Ok(tokio::task::spawn_blocking(move || status(&session, &argument)).await.ok())
-        }
-        "seed.trust" => trust(session, first).map(|()| None),
+        "seed.status" => Ok(Some(status::status(session, first).await)),
+        "seed.models" => status::models(session, first).await.map(Some),
+        "seed.trust" => trust::decide(session, first).await,
         "seed.approve" => review::approve(session, id, words).map(|()| None),
         "seed.apply" if first["text"].is_string() => review::apply_text(session, first).map(|id| Some(json!(id))),
+        "seed.apply" if words == Some(review::ANYWAY) => review::apply(session, id, true).map(|()| None),
         _ if id.is_none() && !given.is_null() && given != &json!({}) => {
             Err(Error::usage(format!("{command} takes a job's id, or nothing for the latest.")))
         }
-        "seed.apply" => review::apply(session, id).map(|()| None),
+        "seed.apply" => review::apply(session, id, false).map(|()| None),
         "seed.showDiff" => review::show(session, id).map(|()| None),
         "seed.discard" => review::discard(session, id).map(|()| None),
         "seed.cancel" => review::cancel(session, id).map(|()| None),
@@ -165,56 +163,4 @@ fn diagnostic(lsp: &Value) -> Diagnostic {
         source: lsp["source"].as_str().map(String::from),
         code: lsp.get("code").cloned(),
     }
-}
-
-/// The argument is `{uri?, deny?}`, where `uri` picks the project.
-fn trust(session: &Session, argument: &Value) -> Result<()> {
-    let root = session.state().buffers.root_for(argument["uri"].as_str());
-    let (guarded, trust) =
-        (session.settings_now(&root)?.guarded, if argument["deny"] == true { Trust::Denied } else { Trust::Trusted });
-    trust::record(&root, &guarded, trust)?;
-    let keys = guarded.keys().cloned().collect::<Vec<_>>().join(", ");
-    let settings = if keys.is_empty() { keys } else { format!(", with its {keys}") };
-    session.outbox.info(&format!(
-        "{} is now {}{settings}. That counts from the next action.",
-        root.display(),
-        trust.describe()
-    ));
-    Ok(())
-}
-
-/// The argument is `{uri?, quiet?}`. An extension asks quietly, for its own display.
-fn status(session: &Session, argument: &Value) -> Value {
-    let is_quiet = argument["quiet"] == true;
-    let (root, running) = {
-        let state = session.state();
-        (state.buffers.root_for(argument["uri"].as_str()), state.jobs.running())
-    };
-    let presets: Vec<_> = seed_engine::settings::PRESETS
-        .iter()
-        .map(|preset| json!({"name": preset.name, "key_variable": preset.key_variable}))
-        .collect();
-    let described = session
-        .settings_now(&root)
-        .and_then(|loaded| Ok((loaded.settings.choose(loaded.settings.provider())?, loaded)));
-    let (choice, loaded) = match described {
-        Ok(found) => found,
-        Err(error) => {
-            if !is_quiet {
-                session.outbox.error(&error.message);
-            }
-            return json!({"error": error.message, "presets": presets, "running": running});
-        }
-    };
-    let (trust, mode) = (loaded.trust.describe(), json!(loaded.settings.mode.unwrap_or_default()));
-    let sandbox = Sandbox::describe(&loaded.settings);
-    if !is_quiet {
-        session.outbox.info(&format!(
-            "{}; {}; mode {}; project {trust}; sandbox: {sandbox}.",
-            choice.label(),
-            choice.key_source(),
-            mode.as_str().unwrap_or_default()
-        ));
-    }
-    json!({"label": choice.label(), "presets": presets, "provider": choice.name, "model": choice.config.model, "key_source": choice.key_source(), "mode": mode, "trust": loaded.trust, "sandbox": sandbox, "running": running})
 }

@@ -13,7 +13,9 @@ mod problems;
 mod server;
 mod session;
 mod settings;
+mod status;
 mod transport;
+mod trust;
 mod uri;
 
 use std::path::PathBuf;

@@ -40,6 +40,11 @@ impl Step {
     }
 }
 
+/// A message as it is shown. At a second line, Neovim would stop for a key and hold up the next edit.
+pub(crate) fn one_line(text: &str) -> String {
+    format!("Seed: {}", text.split(char::is_control).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "))
+}
+
 pub(crate) fn progress_token(job: u64) -> ProgressToken {
     ProgressToken::String(format!("seed/{job}"))
 }
@@ -82,10 +87,8 @@ impl Outbox {
         Self(sender)
     }
 
-    /// Always one line: at a second, Neovim stops for a key and holds up the next edit.
     fn say(&self, kind: MessageType, text: &str) {
-        let line = text.split(char::is_control).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
-        let _ = self.0.send(Notice::Message(kind, format!("Seed: {line}")));
+        let _ = self.0.send(Notice::Message(kind, one_line(text)));
     }
 
     pub(crate) fn info(&self, text: &str) {

@@ -42,9 +42,9 @@ impl LanguageServer for SeedServer {
             _ => root.iter().filter_map(uri::to_path).collect(),
         };
         if params.capabilities.experimental.is_some_and(|own| own["seedWorkspaceTrust"] == true) {
-            state.settings.sources_mut().trusted_folders =
-                state.buffers.folders.iter().map(|it| seed_workspace::resolve_links(it)).collect();
+            state.settings.sources_mut().trusted_folders = state.buffers.real_folders();
         }
+        state.settings.sources_mut().workspace_folders = state.buffers.real_folders();
         #[cfg(unix)]
         tokio::spawn(watch_editor(self.0.clone(), params.process_id));
         let result = json!({
@@ -100,11 +100,13 @@ impl LanguageServer for SeedServer {
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
-        let folders = &mut self.0.state().buffers.folders;
+        let state = &mut *self.0.state();
+        let folders = &mut state.buffers.folders;
         folders.retain(|folder| {
             !params.event.removed.iter().any(|removed| uri::to_path(&removed.uri).as_ref() == Some(folder))
         });
         folders.extend(params.event.added.iter().filter_map(|added| uri::to_path(&added.uri)));
+        state.settings.sources_mut().workspace_folders = state.buffers.real_folders();
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> jsonrpc::Result<Option<Value>> {

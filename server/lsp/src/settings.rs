@@ -1,12 +1,12 @@
 //! The editor's layers of the settings, and reading them all for a menu or a job.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use seed_engine::settings::{Loaded, Sources};
-use seed_protocol::Result;
+use seed_protocol::{ContentHash, Error, Result};
 use seed_skills::Freshness;
 use serde_json::Value;
 use tower_lsp_server::gen_lsp_types::ConfigurationItem;
@@ -14,8 +14,8 @@ use tower_lsp_server::gen_lsp_types::ConfigurationItem;
 use crate::session::{Session, State};
 
 const PULL_PATIENCE: Duration = Duration::from_secs(3);
-const UNANSWERED: &str = "The editor did not answer `workspace/configuration`, so its `seed` section is left out. \
-                          Put those settings in `initializationOptions`.";
+const UNANSWERED: &str = "The editor has not answered `workspace/configuration`, so Seed does not know your settings. \
+                          Try again, or turn that capability off and put them in `initializationOptions`.";
 
 #[derive(Default)]
 pub(crate) struct Settings {
@@ -25,6 +25,8 @@ pub(crate) struct Settings {
     /// An editor that pushes its section may answer null when it is asked for it.
     is_pushed: bool,
     told: HashSet<String>,
+    /// For each project, the hash of the guarded settings that the user was last shown.
+    pub(crate) shown: HashMap<PathBuf, ContentHash>,
     prepared_roots: HashSet<PathBuf>,
 }
 
@@ -82,12 +84,18 @@ impl Session {
         });
     }
 
+    /// The settings once the editor has given its own, which may keep a file home or choose the backend.
+    pub(crate) async fn complete_settings(&self, root: &Path) -> Result<Loaded> {
+        if !self.wait_until(PULL_PATIENCE, || self.state().settings.pending == 0).await {
+            return Err(Error::usage(UNANSWERED));
+        }
+        self.settings_now(root)
+    }
+
     /// The settings for a job. It tells the user each warning once.
     pub(crate) async fn settings(&self, root: &Path) -> Result<Loaded> {
-        let is_answered = self.wait_until(PULL_PATIENCE, || self.state().settings.pending == 0).await;
-        let loaded = self.settings_now(root)?;
-        let notes = loaded.notes.iter().cloned().chain(loaded.skills().notes());
-        for note in notes.chain((!is_answered).then(|| UNANSWERED.to_owned())) {
+        let loaded = self.complete_settings(root).await?;
+        for note in loaded.notes.iter().cloned().chain(loaded.skills().notes()) {
             if self.state().settings.told.insert(note.clone()) {
                 self.outbox.warn(&note);
             }

@@ -10,6 +10,15 @@ pub(crate) fn to_path(uri: &Uri) -> Option<PathBuf> {
     (url.scheme() == "file").then(|| url.to_file_path().ok())?.filter(|path| path.file_name().is_some())
 }
 
+/// The path in a URI that is no file's, such as that of a notebook's cell or of a file as git has it.
+pub(crate) fn path_within(uri: &Uri) -> Option<PathBuf> {
+    let url = Url::parse(uri.as_ref()).ok()?;
+    // VS Code's `git:` may add an ending, so that no language server takes it for the file.
+    let path = if url.scheme() == "git" { url.path().trim_end_matches(".git") } else { url.path() };
+    let file = Url::parse(&format!("file:///{}", path.strip_prefix('/')?.trim_start_matches('/'))).ok()?;
+    file.to_file_path().ok().filter(|path| path.file_name().is_some())
+}
+
 pub(crate) fn from_path(path: &Path) -> Uri {
     let url = Url::from_file_path(path).map_or_else(|()| path.to_string_lossy().into_owned(), String::from);
     url.replace('[', "%5B").replace(']', "%5D").into()

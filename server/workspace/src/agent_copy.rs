@@ -6,13 +6,15 @@ use std::hash::{BuildHasher as _, RandomState};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use seed_edit::words::mentions;
 use seed_edit::{Change, FileChange, Files as _, Source, with_endings_of};
+use seed_grammars::Language;
 use seed_protocol::{Error, Result, limits};
 
-use crate::listing::own_entries;
 use crate::scratch::failed;
 use crate::snapshot::read_text;
-use crate::{Masked, find_secrets};
+use crate::walk::all_files;
+use crate::{Masked, Stamp, secrets_in, stamp};
 
 /// It has unsaved text and masks. It has no file that must stay home, and no link.
 pub struct AgentCopy<'a> {
@@ -36,6 +38,35 @@ fn plain_bytes(path: &Path) -> Option<Vec<u8>> {
     is_plain.then(|| fs::read(path).ok())?
 }
 
+fn has_secrets(path: &Path, bytes: &[u8]) -> bool {
+    !secrets_in(&Source::new(path.to_owned(), String::new(), &String::from_utf8_lossy(bytes))).is_empty()
+}
+
+/// What an agent did in its copy.
+pub struct AgentWork {
+    /// The change to the masked files.
+    pub change: Change,
+    /// The names of new source files that git ignores, and that the change does not mention.
+    pub left_out: Vec<String>,
+}
+
+/// The time and size of each file of a project, to tell later which were written.
+pub struct Stamps(BTreeMap<PathBuf, Stamp>);
+
+impl Stamps {
+    pub fn of(root: &Path) -> Self {
+        // Whatever is put here runs with the user's next git command.
+        let git = all_files(&root.join(".git/hooks")).into_iter().chain([root.join(".git/config")]);
+        Self(all_files(root).into_iter().chain(git).map(|path| (path.clone(), stamp(&path))).collect())
+    }
+
+    /// The files that were made, changed or removed between this and `later`.
+    pub fn changed_by<'s>(&'s self, later: &'s Self) -> impl Iterator<Item = &'s PathBuf> {
+        let changed = self.0.iter().filter(|(path, stamp)| later.0.get(*path) != Some(stamp)).map(|(path, _)| path);
+        changed.chain(later.0.keys().filter(|path| !self.0.contains_key(*path)))
+    }
+}
+
 impl<'a> AgentCopy<'a> {
     pub fn fill(folder: PathBuf, files: &'a Masked) -> Result<Self> {
         let (snapshot, hasher) = (files.snapshot(), RandomState::new());
@@ -47,15 +78,13 @@ impl<'a> AgentCopy<'a> {
                 Ok(Some(file)) => (file.saved_text().into_bytes(), Original::Text(file)),
                 Ok(None) => continue,
                 // What is not UTF-8 cannot be masked.
-                Err(_) => {
-                    match plain_bytes(&path).filter(|bytes| find_secrets(&String::from_utf8_lossy(bytes)).is_empty()) {
-                        Some(bytes) => {
-                            let hash = hasher.hash_one(&bytes);
-                            (bytes, Original::Bytes(hash))
-                        }
-                        None => continue,
+                Err(_) => match plain_bytes(&path).filter(|bytes| !has_secrets(&path, bytes)) {
+                    Some(bytes) => {
+                        let hash = hasher.hash_one(&bytes);
+                        (bytes, Original::Bytes(hash))
                     }
-                }
+                    None => continue,
+                },
             };
             size += bytes.len();
             limits::AGENT_COPY.check("The project", size)?;
@@ -75,20 +104,37 @@ impl<'a> AgentCopy<'a> {
         &self.folder
     }
 
-    /// The change to the masked files. New files that git would ignore, such as a build's, are no part of it.
-    pub fn change(&self) -> Result<Change> {
-        let found = own_entries(&self.folder).filter_map(|path| Some(path.strip_prefix(&self.folder).ok()?.to_owned()));
+    /// New files that git ignores, such as a build's, are no part of the change. If it needs one, it is refused.
+    pub fn work(&self) -> Result<AgentWork> {
         let snapshot = self.files.snapshot();
-        let is_added = |path: &PathBuf| {
-            !self.originals.contains_key(path) && !snapshot.privacy.is_ignored(&snapshot.root().join(path))
-        };
-        let added: Vec<_> = found.filter(is_added).collect();
+        let found = all_files(&self.folder);
+        let relative = found.iter().filter_map(|path| path.strip_prefix(&self.folder).ok());
+        let new: Vec<_> = relative.filter(|path| !self.originals.contains_key(*path)).collect();
+        let real: Vec<_> = new.iter().map(|path| snapshot.root().join(path)).collect();
+        let are_ignored = snapshot.privacy.are_ignored(&real.iter().map(PathBuf::as_path).collect::<Vec<_>>())?;
+        let (ignored, added): (Vec<_>, Vec<_>) =
+            new.into_iter().zip(are_ignored).partition(|(_, is_ignored)| *is_ignored);
         let mut files = Vec::new();
-        for relative in self.originals.keys().chain(&added) {
+        for relative in self.originals.keys().map(PathBuf::as_path).chain(added.into_iter().map(|(path, _)| path)) {
             files.extend(self.change_at(relative)?);
             limits::check_changed_files(files.len())?;
         }
-        Ok(Change::new(files))
+        let (change, mut left_out) = (Change::new(files), Vec::new());
+        for (path, _) in ignored {
+            let name = self.files.name(path);
+            // What a build made of a file has that file's name.
+            let is_built = self.originals.keys().any(|original| original.file_stem() == path.file_stem())
+                && !is_folder_module(path);
+            if !is_built && change.files.iter().any(|file| newly_mentions(file, path)) {
+                return Err(Error::refused(format!(
+                    "The agent's change needs {name}, which git ignores, so it cannot land whole. \
+                     Take that rule out of .gitignore, or ask for another place."
+                )));
+            } else if Language::for_path(path).is_some() {
+                left_out.push(name);
+            }
+        }
+        Ok(AgentWork { change, left_out })
     }
 
     fn change_at(&self, relative: &Path) -> Result<Option<FileChange>> {
@@ -125,4 +171,22 @@ impl<'a> AgentCopy<'a> {
             }
         })
     }
+}
+
+fn is_folder_module(path: &Path) -> bool {
+    path.file_stem().is_some_and(|stem| ["__init__", "index", "mod"].iter().any(|name| stem == *name))
+}
+
+/// Whether a changed file names another more often than it did: by its name, or as the module that it is.
+fn newly_mentions(file: &FileChange, other: &Path) -> bool {
+    let is_source = Language::for_path(other).is_some();
+    let name = match (is_source, is_folder_module(other)) {
+        (true, true) => other.parent().and_then(Path::file_name),
+        (true, false) => other.file_stem(),
+        (false, _) => other.file_name(),
+    };
+    let name = name.unwrap_or_default().to_string_lossy();
+    let count = |text: &str| text.lines().filter(|line| mentions(line, &name)).count();
+    let (old, new) = file.texts();
+    count(new) > count(old)
 }

@@ -11,6 +11,7 @@ use seed_edit::{Change, FileChange};
 use seed_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::access::{Access, can_be_replaced};
 use crate::snapshot::read_text;
 
 const JOURNAL_VERSION: u32 = 1;
@@ -29,9 +30,9 @@ struct Entry {
     path: PathBuf,
     old: Option<String>,
     new: Option<String>,
-    /// Unix permissions.
-    mode: Option<u32>,
-    /// A rename would part the file from its other hard links, so it is overwritten.
+    #[serde(flatten)]
+    access: Access,
+    /// A new file in its place would lack its other links, its owner or its attributes, so it is overwritten.
     in_place: bool,
 }
 
@@ -54,7 +55,7 @@ pub fn write(change: &Change, journals: &Path) -> Result<()> {
         return Err(stuck("An earlier write is half done and cannot be taken back, so no file was changed."));
     }
     let journal = Journal::of(change)?;
-    replace(&path, &serde_json::to_string(&journal).map_err(|error| failed(error.into()))?, Some(0o600))
+    replace(&path, &serde_json::to_string(&journal).map_err(|error| failed(error.into()))?, &Access::OWNER_ONLY)
         .map_err(failed)?;
     for entry in &journal.entries {
         if let Err(error) = entry.put(entry.new.as_deref()) {
@@ -104,16 +105,15 @@ impl Journal {
                     step.name
                 )));
             }
-            let (mode, links) = metadata.map_or((None, 1), |metadata| mode_and_links(&metadata));
             journal
                 .folders
                 .extend(step.path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned));
             journal.entries.push(Entry {
                 path: step.path.to_owned(),
-                in_place: links > 1 && old.is_some() && new.is_some(),
+                in_place: old.is_some() && new.is_some() && !can_be_replaced(step.path),
                 old,
                 new,
-                mode,
+                access: file.before().map(|old| Access::of(&old.path)).unwrap_or_default(),
             });
         }
         journal.folders.sort_by(|a, b| b.cmp(a));
@@ -125,10 +125,14 @@ impl Entry {
     fn put(&self, text: Option<&str>) -> io::Result<()> {
         match text {
             None => fs::remove_file(&self.path),
-            Some(text) if self.in_place => fs::write(&self.path, text),
+            Some(text) if self.in_place => {
+                let mut file = File::create(&self.path)?;
+                file.write_all(text.as_bytes())?;
+                file.sync_data()
+            }
             Some(text) => {
                 fs::create_dir_all(self.path.parent().unwrap_or(&self.path))?;
-                replace(&self.path, text, self.mode)
+                replace(&self.path, text, &self.access)
             }
         }
     }
@@ -150,34 +154,21 @@ fn temporary(path: &Path) -> PathBuf {
     path.with_file_name(format!(".{name}.seed-tmp"))
 }
 
-/// Replaces a file in one step. `mode` is its Unix permissions, where the usual ones will not do.
-pub fn replace(path: &Path, text: &str, mode: Option<u32>) -> io::Result<()> {
+/// Replaces a file in one step.
+pub fn replace(path: &Path, text: &str, access: &Access) -> io::Result<()> {
     let temporary = temporary(path);
     let _ = fs::remove_file(&temporary);
     let mut file = File::create_new(&temporary)?;
     #[cfg(unix)]
-    if let Some(mode) = mode {
-        use std::os::unix::fs::{MetadataExt as _, PermissionsExt as _};
-        // Only root may keep another user's ownership, and only root needs to.
-        let _ = path.metadata().map(|old| std::os::unix::fs::fchown(&file, Some(old.uid()), Some(old.gid())));
-        file.set_permissions(fs::Permissions::from_mode(mode))?;
+    if let Ok(old) = path.metadata() {
+        use std::os::unix::fs::MetadataExt as _;
+        // The folder may have given the new file its own group.
+        let _ = std::os::unix::fs::fchown(&file, Some(old.uid()), Some(old.gid()));
     }
-    #[cfg(not(unix))]
-    let _ = mode;
+    access.give_to(&file)?;
     file.write_all(text.as_bytes())?;
     file.sync_data()?;
     fs::rename(&temporary, path)
-}
-
-#[cfg(unix)]
-fn mode_and_links(metadata: &fs::Metadata) -> (Option<u32>, u64) {
-    use std::os::unix::fs::MetadataExt as _;
-    (Some(metadata.mode() & 0o7777), metadata.nlink())
-}
-
-#[cfg(not(unix))]
-fn mode_and_links(_: &fs::Metadata) -> (Option<u32>, u64) {
-    (None, 1)
 }
 
 #[cfg(test)]
@@ -228,7 +219,7 @@ mod tests {
         // The deleted file cannot come back while a file stands where its folder was.
         fs::write(project.path().join("folder"), "").unwrap();
         let path = project.path().join("folder/deleted");
-        let entry = Entry { path, old: Some("old".into()), new: None, mode: None, in_place: false };
+        let entry = Entry { path, old: Some("old".into()), new: None, access: Access::default(), in_place: false };
         let journal = Journal { version: JOURNAL_VERSION, entries: vec![entry], folders: Vec::new() };
         fs::write(journals.path().join(UNFINISHED), serde_json::to_string(&journal).unwrap()).unwrap();
         let change =

@@ -1,7 +1,7 @@
 //! An open buffer. A keystroke only edits its rope and its tree; parsing happens elsewhere.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use ropey::Rope;
@@ -22,6 +22,8 @@ pub struct Document {
     /// Tells a parse of this buffer from one of an earlier buffer at the same path.
     identity: Arc<()>,
     source: Arc<OnceLock<Arc<Source>>>,
+    /// The file that it shows a part or an older version of. It stays home if that file does.
+    pub origin: Option<PathBuf>,
 }
 
 /// A parse that can run on another thread.
@@ -43,6 +45,7 @@ impl Document {
             missed: None,
             identity: Arc::default(),
             source: Arc::default(),
+            origin: None,
         }
     }
 

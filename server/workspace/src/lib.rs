@@ -1,5 +1,6 @@
 //! Open documents over the disk, what must stay home, writing to disk safely, scratch copies and child processes.
 
+mod access;
 mod agent_copy;
 pub mod disk;
 mod document;
@@ -10,12 +11,17 @@ mod paths;
 mod privacy;
 pub mod process;
 pub mod scratch;
+mod secrets;
 mod snapshot;
+mod walk;
 
-pub use agent_copy::AgentCopy;
+pub use access::Access;
+pub use agent_copy::{AgentCopy, AgentWork, Stamps};
 pub use document::{Document, Reparse};
-pub use masks::{Masked, find_secrets, redact};
+pub use masks::Masked;
 pub use paths::{Stamp, find_root, resolve_links, root_as_written, stamp};
+pub use privacy::{Exclusions, PrivateValues, check_exclude};
+pub use secrets::{REDACTED, find_secrets, redact, redact_file, secrets_in};
 pub use snapshot::{Cache, Snapshot, UNTITLED};
 
 /// Locks a mutex whose data a panic elsewhere cannot have left half-changed in a way that matters.

@@ -7,21 +7,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use ignore::{WalkBuilder, WalkState};
 use rustc_hash::FxBuildHasher;
 use seed_edit::words::{mentions, words};
 use seed_grammars::{Family, Language};
 
-use crate::privacy::Privacy;
+use seed_protocol::{Error, Result};
+
+use crate::privacy::{Objection, Privacy};
+use crate::walk::{self, walk};
 use crate::{Snapshot, Stamp, lock, stamp};
 
-/// A root may be a whole home folder.
-const MAX_FILES: usize = 200_000;
 /// A file this large is generated, and no caller worth showing is in it.
 const MAX_SEARCHED: u64 = 1 << 20;
 const REFRESH_AFTER: Duration = Duration::from_secs(2);
-/// Other people's code, where nothing ignores it.
-const VENDORED: [&str; 5] = ["node_modules", "site-packages", "__pycache__", "venv", ".venv"];
 
 /// The source files under a root, in order.
 pub(crate) struct Listing {
@@ -72,68 +70,24 @@ fn searchable_text(path: &Path) -> String {
     }
 }
 
-fn walker(root: &Path, from: &Path, privacy: &Arc<Privacy>) -> WalkBuilder {
-    let (root, privacy) = (root.to_owned(), privacy.clone());
-    let mut walker = WalkBuilder::new(from);
-    walker.require_git(false).ignore(false).parents(from != root).current_dir(&root).filter_entry(move |entry| {
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        let relative = entry.path().strip_prefix(&root).unwrap_or(entry.path());
-        !(is_folder && VENDORED.iter().any(|name| entry.file_name() == *name))
-            && privacy.objection_by_name(relative, is_folder).is_none()
-    });
-    walker
-}
-
-fn own_walker(root: &Path) -> WalkBuilder {
-    let mut walker = WalkBuilder::new(root);
-    walker.require_git(false).ignore(false).parents(false).hidden(false).filter_entry(|entry| {
-        let is_cache =
-            || entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.path().join("CACHEDIR.TAG").exists();
-        !VENDORED.iter().chain(&[".git"]).any(|name| entry.file_name() == *name) && !is_cache()
-    });
-    walker
-}
-
-/// The folders that hold the project's own files: those that are not ignored, and not other people's code.
-pub(crate) fn own_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = own_walker(root).build().flatten();
-    entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir())).map(ignore::DirEntry::into_path)
-}
-
-/// Everything under `root` but folders, hidden files too, that git does not ignore and that is no tool's cache.
-pub(crate) fn own_entries(root: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = own_walker(root).sort_by_file_path(Path::cmp).build().flatten();
-    entries.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir())).map(ignore::DirEntry::into_path)
-}
-
-impl Entry {
-    fn of_source(found: ignore::DirEntry) -> Option<Self> {
-        let is_file = found.file_type().is_some_and(|kind| kind.is_file());
-        let family = Language::for_path(found.path()).filter(|_| is_file)?.family();
-        Some(Self { path: found.into_path(), family, names: OnceLock::new() })
-    }
+/// The files under `from` that are wanted and may be read, without hidden ones.
+fn visible_files(from: &Path, privacy: &Privacy, is_wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    let entries = walk(from, Some(privacy), |entry| {
+        let is_folder = entry.kind.is_dir();
+        // A file whose rules cannot be read is listed, so that whoever reads it is told why not.
+        let may_be_read =
+            || matches!(privacy.objection_by_name(&entry.path, is_folder), None | Some(Objection::Unknown(_)));
+        !entry.is_hidden() && (is_folder || (entry.kind.is_file() && is_wanted(&entry.path))) && may_be_read()
+    })?;
+    Ok(entries.into_iter().filter(|entry| entry.kind.is_file()).map(|entry| entry.path).collect())
 }
 
 impl Listing {
-    fn walk(root: &Path, privacy: &Arc<Privacy>) -> Self {
-        let entries = Mutex::new(Vec::new());
-        walker(root, root, privacy).build_parallel().run(|| {
-            Box::new(|found| {
-                let Some(entry) = found.ok().and_then(Entry::of_source) else { return WalkState::Continue };
-                let mut entries = lock(&entries);
-                entries.push(entry);
-                if entries.len() < MAX_FILES { WalkState::Continue } else { WalkState::Quit }
-            })
-        });
-        Self::of(std::mem::take(&mut *lock(&entries)))
-    }
-
-    /// Starting threads takes longer than walking a few folders.
-    fn walk_small(root: &Path, privacy: &Arc<Privacy>) -> Self {
-        Self::of(walker(root, root, privacy).build().flatten().filter_map(Entry::of_source).take(MAX_FILES).collect())
-    }
-
-    fn of(mut entries: Vec<Entry>) -> Self {
+    fn walk(root: &Path, privacy: &Privacy) -> Self {
+        let paths = visible_files(root, privacy, |path| Language::for_path(path).is_some()).unwrap_or_default();
+        let entry =
+            |path: PathBuf| Some(Entry { family: Language::for_path(&path)?.family(), path, names: OnceLock::new() });
+        let mut entries: Vec<_> = paths.into_iter().filter_map(entry).collect();
         entries.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         Self { entries, made: Instant::now(), is_refreshing: AtomicBool::new(false) }
     }
@@ -170,11 +124,11 @@ impl Snapshot {
             }
             // A small project is walked again at once, and so is never out of date.
             if listing.entries.len() < 200 {
-                return Arc::new(Listing::walk_small(self.root(), &self.privacy));
+                return Arc::new(Listing::walk(self.root(), &self.privacy));
             }
             if !listing.is_refreshing.swap(true, Ordering::Relaxed) {
                 let (root, privacy, cache, earlier) =
-                    (self.root().to_owned(), self.privacy.clone(), self.cache.clone(), listing.clone());
+                    (self.root().to_owned(), self.privacy.copy(), self.cache.clone(), listing.clone());
                 std::thread::spawn(move || {
                     let fresh = Listing::walk(&root, &privacy);
                     fresh.index(&earlier);
@@ -203,11 +157,16 @@ impl Snapshot {
         listed.map(|entry| entry.path.as_path()).chain(self.unlisted(family))
     }
 
+    /// All that git does not ignore and that is no tool's cache, hidden files too.
+    pub(crate) fn own_entries(&self) -> Vec<walk::Entry> {
+        walk(self.root(), Some(&self.privacy), |entry| !entry.is_cache()).unwrap_or_default()
+    }
+
     /// Every file that may leave the machine, in order, with those that exist only in a buffer or a change.
     pub fn shareable_files(&self) -> Vec<PathBuf> {
-        let saved = own_entries(self.root()).take(MAX_FILES).filter(|path| !path.is_symlink() && path.is_file());
+        let saved = self.own_entries().into_iter().filter(|entry| entry.kind.is_file()).map(|entry| entry.path);
         let mut paths: Vec<_> = saved.chain(self.open.keys().chain(&self.changed).cloned()).collect();
-        paths.retain(|path| self.privacy.objection(path).is_none());
+        paths.retain(|path| self.objection(path).is_none());
         paths.sort();
         paths.dedup();
         paths
@@ -259,29 +218,21 @@ impl Snapshot {
     }
 
     /// The files that a glob matches, without those that must stay home. `glob` is relative to `folder`.
-    pub fn glob(&self, folder: &Path, glob: &str) -> Result<Vec<PathBuf>, globset::Error> {
+    pub fn glob(&self, folder: &Path, glob: &str) -> Result<Vec<PathBuf>> {
         let is_literal =
             |part: &std::path::Component<'_>| !part.as_os_str().to_string_lossy().contains(['*', '?', '[', '{']);
         let literal: PathBuf = Path::new(glob).components().take_while(is_literal).collect();
         let rest = Path::new(glob).strip_prefix(&literal).unwrap_or(Path::new(glob)).to_string_lossy();
         let matcher = globset::GlobBuilder::new(if rest.is_empty() { "**" } else { &rest })
             .literal_separator(true)
-            .build()?
+            .build()
+            .map_err(|error| Error::usage(format!("{error}. Mend the glob.")))?
             .compile_matcher();
         let from = crate::resolve_links(&folder.join(literal));
-        let mut walker = walker(self.root(), &from, &self.privacy);
-        let files = walker
-            .sort_by_file_path(Path::cmp)
-            .build()
-            .flatten()
-            .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-        let is_wanted = |path: &PathBuf| {
+        visible_files(&from, &self.privacy, |path| {
             let is_match = path.strip_prefix(&from).is_ok_and(|relative| matcher.is_match(relative));
             // A bare folder means the source files in it.
-            is_match
-                && (!rest.is_empty() || Language::for_path(path).is_some())
-                && self.privacy.objection(path).is_none()
-        };
-        Ok(files.map(ignore::DirEntry::into_path).filter(is_wanted).collect())
+            is_match && (!rest.is_empty() || Language::for_path(path).is_some())
+        })
     }
 }

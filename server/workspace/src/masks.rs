@@ -3,69 +3,18 @@
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, Mutex};
 
-use regex::Regex;
 use seed_edit::{Change, FileChange, Files, Source, TextEdit, apply_edits};
+use seed_grammars::NodeExt as _;
 use seed_protocol::{Error, Result};
 use serde_json::Value;
 
-use crate::{Snapshot, lock};
+use crate::secrets::MASK;
+use crate::{Snapshot, find_secrets, lock, secrets_in};
 
-const MASK: &str = "SEED_MASK_";
 /// A secret this long is hidden wherever it stands. A shorter one might also be an ordinary word.
 const DISTINCTIVE: usize = 12;
-
-/// A pattern's secret is its last group that matched, or all of it.
-const PATTERNS: [&str; 6] = [
-    r"\b(?:(?:AKIA|ASIA)[0-9A-Z]{16}|(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abprs]-|AIza|npm_|hf_|pypi-|whsec_|SG\.)[A-Za-z0-9_.\-]{15,}[A-Za-z0-9_])",
-    r"\beyJ[A-Za-z0-9_\-]{8,}\.[A-Za-z0-9_\-]{8,}\.[A-Za-z0-9_\-]*",
-    r#"://[A-Za-z0-9_.%\-]*:([!#&(-.0-;=?A-Z^-z|~%$]+)@"#,
-    r"\b(?:Bearer|Basic) ([A-Za-z0-9_.+/=\-]{16,})|hooks\.slack\.com/services/([A-Za-z0-9/]+)",
-    r#"(?i:passw(?:or)?d|passphrase|[_.]pass|pwd|secret|token|(?:api|access|private|secret|signing|auth|encryption)[_\-]?key|credentials?)["'\]]{0,2}[ \t]*(?::[ \t]*[&A-Za-z' \[\]|]{1,24}|string|\[\])?[ \t]*(?::=|={1,3}|!==?|:|=>)\s*[bru]?(?:"((?u:[^"\\\n]|\\.){4,})"|'((?u:[^'\\\n]|\\.){4,})'|`((?u:[^`$\n]){4,})`)"#,
-    r"(?m)^[ \t+\-]*(?:export )?[A-Za-z_]*(?:PASSWORD|SECRET|TOKEN|API_KEY)=([A-Za-z0-9_+/=!@#%^&*\-]{6,})\r?$|(?i:[;?&](?:password|pwd|api_?key|token)=)([A-Za-z0-9_+/!@#%^*\-]{6,})",
-];
-
-/// Where a text has keys, tokens or passwords, in order. None spans lines.
-pub fn find_secrets(text: &str) -> Vec<Range<usize>> {
-    fn compiled(pattern: &str) -> Regex {
-        Regex::new(&format!("(?-u){pattern}")).expect("the pattern is valid")
-    }
-    static SECRETS: LazyLock<[Regex; 6]> = LazyLock::new(|| PATTERNS.map(compiled));
-    static PRIVATE_KEY: LazyLock<Regex> =
-        LazyLock::new(|| compiled(r"BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?su:.)*?)(?:-----END|\z)"));
-    static BASE64: LazyLock<Regex> = LazyLock::new(|| compiled(r"(?:\\n)?([A-Za-z0-9+/]{16,}=*|[A-Za-z0-9+/]{2,}=+)"));
-    let secret = |found: regex::Captures<'_>| found.iter().flatten().last().map(|group| group.range());
-    let mut ranges: Vec<_> =
-        SECRETS.iter().flat_map(|pattern| pattern.captures_iter(text).filter_map(secret)).collect();
-    // Code that builds a value is no secret, and the model needs to see it.
-    ranges.retain(|range| {
-        !text[range.clone()].contains("${")
-            && !text[range.clone()].starts_with(['{', '$'])
-            && !text[range.clone()].contains(MASK)
-    });
-    if text.contains("PRIVATE KEY") {
-        for body in PRIVATE_KEY.captures_iter(text).filter_map(secret) {
-            let lines = BASE64.captures_iter(&text[body.clone()]).filter_map(secret);
-            ranges.extend(lines.map(|line| body.start + line.start..body.start + line.end));
-        }
-    }
-    ranges.sort_by_key(|range| (range.start, std::cmp::Reverse(range.end)));
-    ranges.dedup_by(|next, kept| {
-        let overlaps = next.start < kept.end;
-        kept.end = if overlaps { kept.end.max(next.end) } else { kept.end };
-        overlaps
-    });
-    ranges
-}
-
-/// A text for a log or for feedback, where no secret has to be put back. `known` are secrets that no pattern may find.
-pub fn redact(text: &str, known: &[String]) -> String {
-    const HIDDEN: &str = "[secret]";
-    let text =
-        apply_edits(text, find_secrets(text).into_iter().map(|range| TextEdit::replace(range, HIDDEN)).collect());
-    known.iter().fold(text, |text, secret| if text.contains(secret) { text.replace(secret, HIDDEN) } else { text })
-}
 
 fn is_distinctive(secret: &str) -> bool {
     secret.len() >= DISTINCTIVE && secret.contains(|c: char| c.is_ascii_digit())
@@ -76,17 +25,25 @@ fn is_distinctive(secret: &str) -> bool {
 pub(crate) struct Scanned(Mutex<VecDeque<Scan>>);
 
 struct Scan {
+    path: PathBuf,
     text: Arc<str>,
     places: Vec<Range<usize>>,
 }
 
 impl Scanned {
-    fn secrets_in(&self, text: &Arc<str>) -> Vec<Range<usize>> {
+    fn secrets_in(&self, file: &Source) -> Vec<Range<usize>> {
         const KEPT: usize = 4;
         let scans = &mut *lock(&self.0);
-        let known = scans.iter().position(|scan| scan.text == *text).and_then(|index| scans.remove(index));
+        let known = scans
+            .iter()
+            .position(|scan| scan.path == file.path && scan.text == file.text)
+            .and_then(|index| scans.remove(index));
         scans.truncate(KEPT - 1);
-        scans.push_front(known.unwrap_or_else(|| Scan { text: text.clone(), places: find_secrets(text) }));
+        scans.push_front(known.unwrap_or_else(|| Scan {
+            path: file.path.clone(),
+            text: file.text.clone(),
+            places: secrets_in(file),
+        }));
         scans[0].places.clone()
     }
 }
@@ -146,11 +103,11 @@ impl Masked {
         )
     }
 
-    fn hide_file(&self, file: &Arc<Source>) -> Arc<Source> {
+    pub fn hide_file(&self, file: &Arc<Source>) -> Arc<Source> {
         if !self.is_on {
             return file.clone();
         }
-        match self.hide_at(&file.text, self.snapshot.cache.scanned.secrets_in(&file.text)) {
+        match self.hide_at(&file.text, self.snapshot.cache.scanned.secrets_in(file)) {
             text if text == *file.text => file.clone(),
             text => Arc::new(file.with_text(&text)),
         }
@@ -176,10 +133,22 @@ impl Masked {
         }
     }
 
-    /// Masks a piece of a file. The whole file is read first, since only it may show that a value is a secret.
+    /// Masks a piece or an outline of a file. Only the whole file can show what is a secret.
     pub fn hide_part(&self, file: &Source, part: &str) -> String {
+        if !self.is_on {
+            return part.to_owned();
+        }
         let _ = self.read(&file.path);
-        self.hide(part)
+        let mut places: Vec<Range<usize>> = Vec::new();
+        for place in self.snapshot.cache.scanned.secrets_in(file) {
+            // The quote before a short secret tells it from a word that is spelt alike.
+            let quote = usize::from(file.text[..place.start].ends_with(['"', '\'', '`']));
+            let found = part.match_indices(&file.text[place.start - quote..place.end]);
+            places.extend(found.map(|(at, text)| at + quote..at + text.len()));
+        }
+        places.sort_by_key(|place| (place.start, std::cmp::Reverse(place.end)));
+        places.dedup_by(|next, kept| next.start < kept.end);
+        self.hide_at(part, places)
     }
 
     /// Masks both sides before they are compared, since a diff's few lines may not show that they are a secret.
@@ -198,6 +167,9 @@ impl Masked {
         let secrets = lock(&self.secrets).clone();
         if secrets.is_empty() {
             return Ok(change.clone());
+        }
+        for (_, mask) in &secrets {
+            check_places(change, mask)?;
         }
         let revealed = |file: &FileChange| {
             let old = file.before().map(|old| self.snapshot.read(&old.path)).transpose()?.flatten();
@@ -242,51 +214,52 @@ impl Files for Masked {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// How a mask stands in a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    /// It is all of a string.
+    Literal,
+    /// In a comment or a docstring.
+    Prose,
+    Other,
+}
 
-    fn secrets(text: &str) -> Vec<&str> {
-        find_secrets(text).into_iter().map(|range| &text[range]).collect()
-    }
+fn places_of(mask: &str, file: &Source) -> Vec<Place> {
+    let place_at = |at: usize| {
+        let around = file.parsed().and_then(|parsed| {
+            Some(parsed.root.descendant_for_byte_range(at, at + mask.len())?.path_from(parsed.root))
+        });
+        let around = around.unwrap_or_default();
+        let is_docstring =
+            around.windows(2).any(|pair| pair[0].kind() == "expression_statement" && pair[1].is_string());
+        let quotes = ['"', '\'', '`'];
+        if is_docstring || around.iter().any(|node| node.is_comment()) {
+            Place::Prose
+        } else if file.text[..at].ends_with(quotes) && file.text[at + mask.len()..].starts_with(quotes) {
+            Place::Literal
+        } else {
+            Place::Other
+        }
+    };
+    file.text.match_indices(mask).map(|(at, _)| place_at(at)).collect()
+}
 
-    #[test]
-    fn finds_secrets_by_name_and_by_shape() {
-        let shaped = format!("{}_{}", "ghp", "a1".repeat(18));
-        for (text, secret) in [
-            ("DB_PASSWORD = \"hunter2\"", "hunter2"),
-            ("const apiKey: string = 'pä ss\\'word';", "pä ss\\'word"),
-            ("{\"client_secret\": \"s3cr3t\"}", "s3cr3t"),
-            ("connect(password=b'abcd')", "abcd"),
-            ("env[\"API_TOKEN\"] = \"abcdef\"", "abcdef"),
-            ("token := \"abcdef\"", "abcdef"),
-            ("static SECRET: &'static str = \"abcdef\";", "abcdef"),
-            ("url = 'postgres://app:p4ss!w@db/shop'", "p4ss!w"),
-            ("export API_KEY=abc123def", "abc123def"),
-            (&format!("login('{shaped}')"), &shaped),
-        ] {
-            assert_eq!(secrets(text), [secret], "{text}");
+/// A secret may move with its code. It may not be copied, or put into a comment or a longer text.
+fn check_places(change: &Change, mask: &str) -> Result<()> {
+    let mut free: Vec<_> =
+        change.files.iter().filter_map(FileChange::before).flat_map(|old| places_of(mask, old)).collect();
+    for new in change.files.iter().filter_map(FileChange::after) {
+        for place in places_of(mask, new) {
+            // A password may be taken out of a URL, into a string of its own.
+            let taken_out = || free.iter().position(|old| place == Place::Literal && *old == Place::Other);
+            let Some(index) = free.iter().position(|old| *old == place).or_else(taken_out) else {
+                return Err(Error::malformed(format!(
+                    "The reply puts a masked secret where it was not, in {}. Masks must stay where they are.",
+                    new.name
+                )));
+            };
+            free.swap_remove(index);
         }
     }
-
-    #[test]
-    fn hides_a_private_key_line_by_line() {
-        let line = "QUJD".repeat(16);
-        let text =
-            format!("KEY = '''-----BEGIN RSA {0} KEY-----\n{line}\nQQ==\n-----END RSA {0} KEY-----'''", "PRIVATE");
-        assert_eq!(secrets(&text), [&line, "QQ=="]);
-    }
-
-    #[test]
-    fn leaves_ordinary_code_alone() {
-        for text in [
-            "password = read()",
-            "token_type = 'bearer'",
-            "token = f'{prefix}-a'",
-            "http://host:8080/a@b",
-            "password = ''",
-        ] {
-            assert_eq!(secrets(text), [""; 0], "{text}");
-        }
-    }
+    Ok(())
 }

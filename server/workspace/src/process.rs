@@ -1,5 +1,6 @@
 //! Child processes, which run with no shell and die as a group with whatever waits for them.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -136,6 +137,15 @@ pub fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {
 /// The variables that programs need to find their way, and that hold no key.
 pub fn plain_environment() -> impl Iterator<Item = (&'static str, std::ffi::OsString)> {
     PASSED_ON.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)))
+}
+
+/// The variables of an `env` setting. `$NAME` as a value stands for the user's own variable, if that is set.
+pub fn named_environment(env: Option<&BTreeMap<String, String>>) -> impl Iterator<Item = (&String, String)> {
+    let value = |text: &String| match text.strip_prefix('$') {
+        Some(variable) => std::env::var(variable.trim_matches(['{', '}'])).ok(),
+        None => Some(text.clone()),
+    };
+    env.into_iter().flatten().filter_map(move |(name, text)| Some((name, value(text)?)))
 }
 
 /// The folders of `PATH`. A relative one would let a project supply the program.

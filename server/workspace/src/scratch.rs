@@ -131,7 +131,8 @@ impl Snapshot {
     /// A copy that tests can run in. Ignored folders, such as `.venv` and `node_modules`, are links to the real ones.
     pub fn copy_for_tests(&self, layer: &Layer, to: &Path) -> Result<()> {
         let root = self.root();
-        let folders: HashSet<PathBuf> = crate::listing::own_folders(root).collect();
+        let inner = self.own_entries().into_iter().filter(|entry| entry.kind.is_dir()).map(|entry| entry.path);
+        let folders: HashSet<PathBuf> = inner.chain([root.to_owned()]).collect();
         let copy_folder = |folder: &PathBuf| {
             let copy = to.join(folder.strip_prefix(root).map_err(io::Error::other)?);
             fs::create_dir_all(&copy)?;

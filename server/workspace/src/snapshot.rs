@@ -9,7 +9,7 @@ use seed_edit::{Change, Files, Source};
 use seed_protocol::{Error, Result, limits};
 
 use crate::listing::{Listing, Listings};
-use crate::privacy::Privacy;
+use crate::privacy::{Exclusions, Objection, Privacy};
 use crate::scratch::Layer;
 use crate::{Document, lock, resolve_links};
 
@@ -43,9 +43,40 @@ const CACHED_TEXT: usize = 3 << 20;
 
 impl Snapshot {
     /// `root` and the keys of `open` have no links in them.
-    pub fn new(root: PathBuf, open: HashMap<PathBuf, Document>, exclude: &[String], cache: Arc<Cache>) -> Result<Self> {
-        let privacy = Arc::new(Privacy::new(&root, exclude)?);
-        Ok(Self { root, open, privacy, seen: Mutex::default(), changed: Vec::new(), listing: OnceLock::new(), cache })
+    pub fn new(
+        root: PathBuf,
+        open: HashMap<PathBuf, Document>,
+        exclusions: &Exclusions,
+        cache: Arc<Cache>,
+    ) -> Result<Self> {
+        let privacy = Privacy::new(&root, exclusions)?;
+        Ok(Self::under(privacy, root, open, cache))
+    }
+
+    /// Files that another machine sent, under a `root` that does not exist.
+    pub fn of_sent_files(root: PathBuf, files: HashMap<PathBuf, Document>, exclude: &[String]) -> Result<Self> {
+        Ok(Self::under(Privacy::of_sent_files(&root, exclude)?, root, files, Arc::default()))
+    }
+
+    /// The same project at a later moment, under the same rules.
+    #[must_use]
+    pub fn later(&self, open: HashMap<PathBuf, Document>) -> Self {
+        Self::under(self.privacy.copy(), self.root.clone(), open, self.cache.clone())
+    }
+
+    fn under(privacy: Privacy, root: PathBuf, open: HashMap<PathBuf, Document>, cache: Arc<Cache>) -> Self {
+        let privacy = Arc::new(privacy);
+        Self { root, open, privacy, seen: Mutex::default(), changed: Vec::new(), listing: OnceLock::new(), cache }
+    }
+
+    /// Ends the processes that say what git ignores, for a snapshot that is kept after its job. They start again if needed.
+    pub fn stop_git(&self) {
+        self.privacy.stop_git();
+    }
+
+    pub(crate) fn objection(&self, path: &Path) -> Option<Objection> {
+        let origin = self.open.get(path).and_then(|document| document.origin.as_deref());
+        origin.and_then(|origin| self.privacy.objection(origin)).or_else(|| self.privacy.objection(path))
     }
 
     /// The project as a change would leave it.
@@ -90,15 +121,11 @@ impl Snapshot {
         paths.any(|path| seed_grammars::Language::for_path(path).is_some() && text(self, path) != text(now, path))
     }
 
-    /// Whether a path names a file for keys, or one that `exclude` matches.
-    pub fn is_excluded(&self, path: &Path) -> bool {
-        path.strip_prefix(&self.root).is_ok_and(|relative| self.privacy.objection_by_name(relative, false).is_some())
-    }
-
     /// A file in `.seed`. It was written to be sent, so only `exclude` keeps it home, and git's rules do not.
     pub fn own_file(&self, path: &Path) -> Option<String> {
-        let is_own =
-            resolve_links(path) == path && path.starts_with(self.root.join(".seed")) && !self.is_excluded(path);
+        let is_own = resolve_links(path) == path
+            && path.starts_with(self.root.join(".seed"))
+            && self.privacy.objection_by_name(path, false).is_none();
         let unsaved = || self.open.get(path).map(|document| document.rope().to_string());
         let text = is_own.then(|| unsaved().or_else(|| read_text(path, "").ok()?))??;
         Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
@@ -129,8 +156,8 @@ impl Snapshot {
 
     fn load(&self, path: &Path) -> Result<Option<Arc<Source>>> {
         let name = self.name(path);
-        if let Some(objection) = self.privacy.objection(path) {
-            return Err(Error::refused(format!("{name} {objection}.")));
+        if let Some(objection) = self.objection(path) {
+            return Err(objection.about(&name));
         }
         if let Some(document) = self.open.get(path) {
             limits::SOURCE_FILE.check(&name, document.rope().len_bytes())?;
@@ -177,10 +204,11 @@ impl Files for Snapshot {
         let joined = self.root.join(written);
         let path = resolve_links(&joined);
         // A link's own name counts too, as when `.env` leads to a file with a plain name.
+        let written = path_clean::clean(&joined);
         let by_name =
-            || self.privacy.objection_by_name(path_clean::clean(&joined).strip_prefix(&self.root).ok()?, false);
-        match self.privacy.objection(&path).or_else(by_name) {
-            Some(objection) => Err(Error::refused(format!("{} {objection}.", self.name(&path_clean::clean(&joined))))),
+            || if written.starts_with(&self.root) { self.privacy.objection_by_name(&written, false) } else { None };
+        match self.objection(&path).or_else(by_name) {
+            Some(objection) => Err(objection.about(&self.name(&written))),
             None => Ok(path),
         }
     }

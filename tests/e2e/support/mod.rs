@@ -35,6 +35,11 @@ pub(crate) fn fenced(code: &str) -> String {
     format!("```\n{code}```")
 }
 
+/// A SEARCH/REPLACE block.
+pub(crate) fn replace(name: &str, old: &str, new: &str) -> String {
+    format!("{name}\n<<<<<<< SEARCH\n{old}\n=======\n{new}\n>>>>>>> REPLACE\n")
+}
+
 #[track_caller]
 pub(crate) fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "expected {part:?} in:\n{text}");

@@ -115,13 +115,13 @@ fn a_run_that_proves_nothing_is_untested() {
     ] {
         let project = shop(&backend);
         project.write("test_cart.py", &tests);
-        assert_has(&project.seed(REFACTOR).ok().stderr, &format!("parsed, {verdict}"));
+        project.seed(REFACTOR).fails(i32::from(verdict.starts_with("untested")), &format!("parsed, {verdict}"));
     }
     let mut settings = running(&backend, "openai");
     settings["test_timeout_seconds"] = 0.3.into();
     let project = shop(&backend).configured(&settings);
     project.write("test_cart.py", &TESTS.replace(check, "__import__('signal').pause()"));
-    assert_has(&project.seed(REFACTOR).ok().stderr, "untested: the tests timed out");
+    project.seed(REFACTOR).fails(1, "untested: the tests timed out");
 }
 
 #[test]

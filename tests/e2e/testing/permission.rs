@@ -14,7 +14,7 @@ fn an_untrusted_project_can_start_nothing_and_redirect_nothing() {
         "mcp_servers": {"a": {"command": touch}}, "backends": {"test": {"api_key_command": touch}},
     });
     project.write("seed-config.yaml", &own.to_string());
-    assert_has(&project.seed(REFACTOR).ok().stderr, "untested: `seed trust` lets tests run");
+    project.seed(REFACTOR).fails(1, "untested: `seed trust` lets tests run");
     own["backends"]["test"]["url"] = elsewhere.url.clone().into();
     project.write("seed-config.yaml", &own.to_string());
     project.seed(REFACTOR).fails(2, "nothing was sent");

@@ -6,10 +6,12 @@ use std::path::Path;
 
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
+use seed_edit::Files as _;
+use seed_edit::words::some_of;
 use seed_protocol::{Error, Response, Result, limits};
 use seed_workspace::process::{self, Exit, Patience};
 use seed_workspace::scratch::{self, Scratch};
-use seed_workspace::{AgentCopy, redact};
+use seed_workspace::{AgentCopy, AgentWork, Stamps, redact};
 use tokio::process::Command;
 
 pub use self::dialect::Dialect;
@@ -18,8 +20,32 @@ use crate::{Backend, Call, Connection, Event, Turn, answer, prompt};
 
 const PROMPT_FILE: &str = "{prompt_file}";
 const MODEL: &str = "{model}";
-/// These would lead the agent, or its git, back to the real project.
-const LEADING_BACK: [&str; 5] = ["OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
+/// What an agent needs beyond any program: its terminal, its own files, its login and its way to the network.
+const PASSED_ON: [&str; 23] = [
+    "SHELL",
+    "TERM",
+    "TMPDIR",
+    "COMSPEC",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+    "XDG_STATE_HOME",
+    "XDG_CACHE_HOME",
+    "XDG_RUNTIME_DIR",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "ALL_PROXY",
+    "NO_PROXY",
+    "http_proxy",
+    "https_proxy",
+    "all_proxy",
+    "no_proxy",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "NODE_EXTRA_CA_CERTS",
+    "REQUESTS_CA_BUNDLE",
+    "VIRTUAL_ENV",
+];
 
 pub(crate) struct Agent {
     connection: Connection,
@@ -49,15 +75,21 @@ impl Agent {
     }
 
     fn command(&self, root: &Path, folder: &Path, prompt_file: &Path, output_file: &Path) -> Result<Command> {
-        let Connection { name, config, key, .. } = &self.connection;
+        let Connection { name, config, key, confinement, .. } = &self.connection;
         let missing = || {
             Error::unavailable(format!(
                 "`{}` is not on PATH. Install it, or set `backends.{name}.command`.",
                 self.program
             ))
         };
-        let mut command =
-            Command::new(process::find_program(&self.program, &process::search_path(), root).ok_or_else(missing)?);
+        let program = process::find_program(&self.program, &process::search_path(), root).ok_or_else(missing)?;
+        let mut command = Command::new(confinement.first().map_or(program.as_os_str(), |first| first));
+        if let Some((_, rest)) = confinement.split_first() {
+            command.args(rest).arg(&program);
+        }
+        let passed_on = PASSED_ON.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+        command.env_clear().envs(process::plain_environment()).envs(passed_on);
+        command.envs(process::named_environment(config.env.as_ref()));
         let places = [(PROMPT_FILE, prompt_file), ("{output_file}", output_file), ("{folder}", folder)];
         let filled = |word: &String| {
             let word = word.replace(MODEL, config.model.as_deref().unwrap_or_default());
@@ -65,12 +97,11 @@ impl Agent {
         };
         command.args(self.arguments.iter().map(filled)).current_dir(folder).env("PWD", folder);
         command.envs(config.api_key_env.iter().zip(key).map(|(variable, key)| (variable, &key.0)));
-        LEADING_BACK.iter().for_each(|variable| _ = command.env_remove(variable));
         Ok(command)
     }
 
     async fn answer(&self, call: Call<'_>) -> Result<Response> {
-        let Connection { name, config, timeout, .. } = &self.connection;
+        let Connection { name, config, timeout, confinement, .. } = &self.connection;
         let (work, scratch, root) =
             (Work::of(call.request, call.files)?, Scratch::new()?, call.files.snapshot().root());
         let (prompt_file, output_file) = (scratch.path().join("task.md"), scratch.path().join("output.json"));
@@ -86,13 +117,21 @@ impl Agent {
         (call.events)(Event::Prompt(task.clone()));
 
         let dialect = config.dialect.unwrap_or_default();
-        let keys: Vec<_> = self.connection.key.iter().map(|key| key.0.clone()).collect();
+        let keys = self.connection.secrets();
         let on_output = |printed: &str| {
             let words = dialect.progress(printed).map(|words| redact(&words.replace(&copied, ""), &keys));
             words.into_iter().for_each(|words| (call.events)(Event::Working(seed_edit::words::excerpt(&words))));
         };
         let input = if self.arguments.iter().any(|word| word.contains(PROMPT_FILE)) { "" } else { &task };
+        let before = confinement.is_empty().then(|| Stamps::of(root));
         let ended = process::run(command, input, Patience::OfSilence(*timeout), &on_output).await;
+        if let Some(before) = before {
+            let names: Vec<_> = before.changed_by(&Stamps::of(root)).map(|path| call.files.name(path)).collect();
+            if !names.is_empty() {
+                let concern = format!("you or the agent wrote {} in the real project while it ran", some_of(&names));
+                (call.events)(Event::Concern(concern));
+            }
+        }
         let ended = ended.map_err(|error| {
             Error::unavailable(format!("`{}` cannot start: {error}. Check the command.", self.program))
         })?;
@@ -118,7 +157,11 @@ impl Agent {
         let report = report?;
         report.tokens.into_iter().for_each(|(input, output)| (call.events)(Event::Tokens { input, output }));
         if work.is_edit() {
-            return answer::of_change(&work, &copy.change()?);
+            let AgentWork { change, left_out } = copy.work()?;
+            if !left_out.is_empty() {
+                (call.events)(Event::Concern(format!("it leaves out {}, which git ignores", some_of(&left_out))));
+            }
+            return answer::of_change(&work, &change);
         }
         limits::REPLY.check("The reply", report.text.len())?;
         answer::read(&work, &report.text.replace(&copied, ""))

@@ -24,6 +24,14 @@ pub(crate) struct Endpoint {
     pub(crate) url: Url,
 }
 
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
+}
+
 impl Endpoint {
     /// `path` is added to the configured URL, less whatever start of it the URL already ends with.
     pub(crate) fn new(connection: Connection, default_url: Option<&str>, path: &[&str]) -> Result<Self> {
@@ -35,6 +43,13 @@ impl Endpoint {
         let mut url = url.ok_or_else(|| {
             Error::usage(format!("The `url` of the backend `{name}` is not an http or https URL. Mend it."))
         })?;
+        let has_key = connection.key.is_some() || url.password().is_some() || !url.username().is_empty();
+        if has_key && url.scheme() == "http" && !is_loopback(&url) && connection.config.allow_plain_http != Some(true) {
+            return Err(Error::usage(format!(
+                "The key for `{name}` would cross the network as plain text, so nothing was sent. \
+                 Use an https URL, or set `backends.{name}.allow_plain_http: true`."
+            )));
+        }
         if !path.is_empty() {
             let base = url.path().trim_end_matches('/');
             let present =
@@ -55,12 +70,7 @@ impl Endpoint {
     /// One client for the process, and one more that keeps loopback traffic away from any proxy.
     fn client(&self) -> Result<&'static Client> {
         static CLIENTS: [OnceLock<Result<Client>>; 2] = [OnceLock::new(), OnceLock::new()];
-        let is_local = self.url.scheme() == "http"
-            && match self.url.host() {
-                Some(Host::Ipv4(address)) => address.is_loopback(),
-                Some(Host::Ipv6(address)) => address.is_loopback(),
-                host => host == Some(Host::Domain("localhost")),
-            };
+        let is_local = self.url.scheme() == "http" && is_loopback(&self.url);
         let build = || {
             #[expect(deprecated, reason = "the default provider adds minutes to every build from source")]
             let _ = rustls::crypto::ring::default_provider().install_default();

@@ -107,9 +107,8 @@ fn facts<'t>(file: &Parsed<'t>, definition: &Definition<'t>, path: &[&str]) -> F
             parameter.name.trim_start_matches("...").to_owned()
         };
         // A default that is a secret has no place in the docs.
-        let default = parameter.default.filter(|default| {
-            default.parent().is_none_or(|whole| seed_workspace::find_secrets(file.text_of(whole)).is_empty())
-        });
+        let default =
+            parameter.default.filter(|default| default.parent().is_none_or(|whole| !holds_secret(file, whole)));
         let note =
             default.and_then(|default| short(file.text_of(default))).map(|default| format!("Defaults to `{default}`."));
         (name, parameter.annotation.and_then(short), note.or(parameter.is_optional.then(|| "Optional.".into())))
@@ -203,4 +202,11 @@ impl Facts<'_> {
             ),
         }
     }
+}
+
+/// A parameter is read as the assignment that it looks like.
+fn holds_secret(file: &Parsed<'_>, parameter: seed_grammars::Node<'_>) -> bool {
+    let name = format!("parameter.{}", file.language.extensions[0]);
+    let assignment = seed_edit::Source::new(name.clone().into(), name, file.text_of(parameter));
+    !seed_workspace::secrets_in(&assignment).is_empty() || !seed_workspace::find_secrets(&assignment.text).is_empty()
 }

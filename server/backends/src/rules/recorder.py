@@ -21,4 +21,4 @@ def _seed_record(name: str, call: "object") -> None:
                 is_literal = False
             seen["literal" if is_literal else "shown"] = text if is_literal else repr(text)
     with open(os.environ["SEED_REPORT"], "a", encoding="utf-8") as report:
-        report.write(json.dumps(seen) + "\n")
+        report.write(json.dumps(seen, ensure_ascii=False) + "\n")

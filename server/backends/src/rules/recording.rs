@@ -66,7 +66,9 @@ pub fn recorder(old: &str, new: &Source) -> Option<String> {
 
 /// The test file with what the recorder saw. `target` is the code under test.
 pub fn recorded(old: &str, new: &Source, report: &str, target: &str) -> String {
-    let seen: Vec<Seen> = report.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+    // A result that held a secret has no place in a test.
+    let lines = report.lines().filter(|line| !line.contains(seed_workspace::REDACTED));
+    let seen: Vec<Seen> = lines.filter_map(|line| serde_json::from_str(line).ok()).collect();
     let body = |case: &Case<'_>| {
         let seen = seen.iter().find(|seen| seen.name == case.name)?;
         let (call, is_unittest) = (case.call, case.head.contains("(self)"));

@@ -1,15 +1,18 @@
 //! What a change would break that still parses: names that nothing defines, and callers left behind.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use seed_edit::check::{InterfaceChange, interface_changes};
 use seed_edit::words::{is_word_char, mentions, positions, words};
-use seed_edit::{Change, FileChange, line_start, text_edits};
+use seed_edit::{Change, FileChange, Source, line_start, text_edits};
 use seed_grammars::{Definition, Family, Item, Node, NodeExt, Part, Role};
 use seed_workspace::Snapshot;
 use typed_arena::Arena;
 
+use super::dangling::dangling_uses;
 use super::resolver::{Resolver, Site, Value};
 use super::table::Origin;
 use super::uses::{Reference, references};
@@ -90,7 +93,7 @@ fn outer_function<'a>(root: Site<'a>, range: &Range<usize>) -> Option<Definition
         .find(|found| found.fact.role == Role::Function)
 }
 
-fn is_inside_function(root: Site<'_>, range: &Range<usize>) -> bool {
+pub(super) fn is_inside_function(root: Site<'_>, range: &Range<usize>) -> bool {
     outer_function(root, range).is_some_and(|function| function.name.end_byte() <= range.start)
 }
 
@@ -162,11 +165,39 @@ impl<'a> Resolver<'a> {
     }
 }
 
-/// The places, as `file:line`, whose calls no longer fit what they call.
-pub fn broken_callers(before: &Snapshot, after: &Snapshot, change: &Change) -> Vec<String> {
+/// A line that a change leaves broken. It displays as `file:line`.
+#[derive(Debug, Clone)]
+pub struct BrokenUse {
+    pub file: Arc<Source>,
+    offset: usize,
+}
+
+impl BrokenUse {
+    pub(super) fn at(site: Site<'_>) -> Self {
+        Self { file: site.file.clone(), offset: site.node.start_byte() }
+    }
+
+    /// The line, without its indentation.
+    pub fn text(&self) -> &str {
+        self.file.text[line_start(&self.file.text, self.offset)..].lines().next().unwrap_or_default().trim()
+    }
+
+    fn line(&self) -> usize {
+        self.file.span_of(&(self.offset..self.offset)).start()
+    }
+}
+
+impl fmt::Display for BrokenUse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file.name, self.line())
+    }
+}
+
+/// The calls that no longer fit what they call, and the imports and uses of what is gone.
+pub fn broken_callers(before: &Snapshot, after: &Snapshot, change: &Change) -> Vec<BrokenUse> {
     let arena = Arena::new();
     let resolver = Resolver::new(before, &arena);
-    let mut broken = Vec::new();
+    let mut broken = dangling_uses(&resolver, &Resolver::new(after, &arena), change);
     for file in &change.files {
         let FileChange::Edit { old, new } = file else { continue };
         for changed in interface_changes(old, new).iter().take(10) {
@@ -200,16 +231,13 @@ pub fn broken_callers(before: &Snapshot, after: &Snapshot, change: &Change) -> V
                     (_, None) => false,
                 };
                 if is_left && !fits {
-                    broken.push(format!(
-                        "{}:{}",
-                        site.file.name,
-                        site.file.lines().line_at(site.node.start_byte()) + 1
-                    ));
+                    broken.push(BrokenUse::at(site));
                 }
             });
         }
     }
-    broken.dedup();
+    let mut seen = BTreeSet::new();
+    broken.retain(|place| seen.insert(place.to_string()));
     broken
 }
 

@@ -122,7 +122,7 @@ impl<'a> Resolver<'a> {
     }
 }
 
-fn reference_at(file: Site<'_>, at: usize, length: usize) -> Option<Reference<'_>> {
+pub(super) fn reference_at(file: Site<'_>, at: usize, length: usize) -> Option<Reference<'_>> {
     let name = file.at(file
         .node
         .named_descendant_for_byte_range(at, at + length)

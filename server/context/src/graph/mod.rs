@@ -6,6 +6,7 @@
 mod breakage;
 mod callbacks;
 mod callers;
+mod dangling;
 mod eval;
 mod lookup;
 mod members;
@@ -20,7 +21,7 @@ mod uses;
 use seed_workspace::{Snapshot, joined};
 use typed_arena::Arena;
 
-pub use self::breakage::{broken_callers, undefined_names};
+pub use self::breakage::{BrokenUse, broken_callers, undefined_names};
 pub(crate) use self::modules::exported_names;
 pub use self::names::{Bound, Names};
 pub use self::related::Related;

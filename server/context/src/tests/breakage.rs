@@ -10,7 +10,8 @@ fn after(fixture: &str, from: &str, to: &str) -> (String, String) {
     let file = fixture.scope(Intent::CodeRefactor).unwrap().file;
     let change = Change::new([FileChange::edit(&file, &file.text.replace(from, to))]);
     let (before, after) = (&fixture.snapshot, &fixture.snapshot.with_change(&change));
-    (undefined_names(before, after, &change).join(" "), broken_callers(before, after, &change).join(" "))
+    let broken: Vec<_> = broken_callers(before, after, &change).iter().map(ToString::to_string).collect();
+    (undefined_names(before, after, &change).join(" "), broken.join(" "))
 }
 
 #[test]
@@ -62,7 +63,7 @@ fn a_caller_is_broken_when_its_call_no_longer_fits() {
         ("def f(a, c=1)", "b.py:3"),
         ("def f(b=1, a=2)", "b.py:2 b.py:3"),
         ("async def f(a, b=1)", "b.py:2 b.py:3"),
-        ("def g(a, b=1)", "b.py:2 b.py:3"),
+        ("def g(a, b=1)", "b.py:1 b.py:2 b.py:3"),
     ] {
         assert_eq!(after(fixture, "def f(a, b=1)", to).1, expected, "{to}");
     }
@@ -80,4 +81,13 @@ fn a_name_that_is_imported_for_type_checking_cannot_be_called() {
         after("//- a.ts\nimport type { A } from 'a';\nfunction $0f() {\n  HERE;\n}\n", "HERE", "new A()").0,
         "A"
     );
+}
+
+#[test]
+fn an_import_or_a_use_of_a_removed_constant_is_broken() {
+    let python = "//- a.py\nLIMIT = 1\ndef $0f(): pass\n//- b.py\nfrom a import LIMIT\n//- c.py\nimport a\nprint(a.LIMIT)\n//- d.py\nLIMIT = 2\nprint(LIMIT)\n";
+    assert_eq!(after(python, "LIMIT", "MOST").1, "b.py:1 c.py:2");
+    assert_eq!(after(python, "LIMIT = 1", "from limits import LIMIT").1, "");
+    let script = "//- a.ts\nexport const LIMIT = 1;\nfunction $0f() {}\n//- b.ts\nimport { LIMIT } from './a';\n";
+    assert_eq!(after(script, "LIMIT", "MOST").1, "b.ts:1");
 }

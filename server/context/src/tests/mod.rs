@@ -34,7 +34,7 @@ impl Fixture {
         }
         Self {
             _folder: folder,
-            snapshot: Snapshot::new(root, HashMap::new(), &[], Arc::default()).unwrap(),
+            snapshot: Snapshot::new(root, HashMap::new(), &Default::default(), Arc::default()).unwrap(),
             target: target.unwrap(),
         }
     }

@@ -1,5 +1,6 @@
 //! What a change is refused for, or warned about, whoever made it.
 
+mod docs;
 mod interface;
 mod placeholder;
 mod syntax;
@@ -9,6 +10,7 @@ use std::collections::HashSet;
 
 use seed_protocol::{Error, Result, limits};
 
+pub use self::docs::{LostDocs, changes_code, lost_docs};
 pub use self::interface::{InterfaceChange, interface_changes};
 pub(crate) use self::test_code::is_test;
 pub use self::test_code::{is_test_path, keeps_tests, only_adds_tests, test_module};

@@ -58,9 +58,40 @@ pub(super) fn edit_for(file: &Parsed<'_>, definition: &Definition<'_>, docs: &Bl
 }
 
 pub(super) fn is_directive(comment: &str) -> bool {
-    ["eslint-", "@ts-", "biome-ignore", "prettier-ignore", "//go:", "NOLINT", "nolint"]
-        .iter()
-        .any(|mark| comment.contains(mark))
+    const MARKS: [&str; 30] = [
+        "eslint-",
+        "@ts-",
+        "biome-ignore",
+        "prettier-ignore",
+        "oxlint-",
+        "deno-lint",
+        "c8 ignore",
+        "v8 ignore",
+        "istanbul ignore",
+        "__PURE__",
+        "__NO_SIDE_EFFECTS__",
+        "@jsx",
+        "-environment",
+        "webpackChunkName",
+        "<reference ",
+        "//go:",
+        "// +build",
+        "//export ",
+        "NOLINT",
+        "nolint",
+        "# type:",
+        "# noqa",
+        "# nosec",
+        "# pragma",
+        "# pylint:",
+        "# pyright:",
+        "# mypy:",
+        "# fmt:",
+        "-*-",
+        "seed-ignore",
+    ];
+    let is_encoding = comment.starts_with('#') && (comment.contains(" coding:") || comment.contains("coding="));
+    is_encoding || MARKS.iter().any(|mark| comment.contains(mark))
 }
 
 pub(super) fn edits_from_code(subject: &Subject<'_>, code: &str) -> Result<Vec<TextEdit>> {

@@ -1,6 +1,8 @@
 //! Holds a whole new text to what Document may change.
 
-use seed_grammars::{DocStyle, NodeExt, Visit, docstring, walk};
+use std::ops::Range;
+
+use seed_grammars::{DocStyle, NodeExt, Visit, docstring, walk_range};
 use seed_protocol::{Error, Result};
 
 use super::block::Block;
@@ -11,7 +13,7 @@ use crate::{Source, TextEdit, apply_edits};
 
 /// `new` if it differs from `old` only in comments and docstrings, and otherwise `old` with the documentation of `new`.
 pub fn docs_only(old: &Source, new: &Source) -> Result<String> {
-    if code_lines(old) == code_lines(new) {
+    if has_same_code(old, new) {
         return Ok(new.text.to_string());
     }
     let changed_code =
@@ -29,17 +31,21 @@ pub fn docs_only(old: &Source, new: &Source) -> Result<String> {
         }
     }
     let text = with_endings_of(&old.text, &apply_edits(&old.text, edits));
-    if *text == *old.text || code_lines(&old.with_text(&text)) != code_lines(old) {
+    if *text == *old.text || !has_same_code(old, &old.with_text(&text)) {
         return Err(changed_code());
     }
     Ok(text)
 }
 
-/// What is left of a file's lines without comments, docstrings and blank lines.
-fn code_lines(file: &Source) -> Vec<String> {
+fn has_same_code(old: &Source, new: &Source) -> bool {
+    code_lines(old, &(0..old.text.len())) == code_lines(new, &(0..new.text.len()))
+}
+
+/// What is left of a file's lines without blank ones, and without the comments and docstrings that touch `part`.
+pub(crate) fn code_lines(file: &Source, part: &Range<usize>) -> Vec<String> {
     let mut edits = Vec::new();
     if let Some(parsed) = file.parsed() {
-        walk(parsed.root, |node| {
+        walk_range(parsed.root, part, |node| {
             let holds_docs = node == parsed.root
                 || node.kind() == "block" && node.parent().is_some_and(|parent| parent.kind().ends_with("definition"));
             let docs = docstring(node).filter(|docs| {

@@ -17,6 +17,7 @@ use seed_grammars::Language;
 use seed_protocol::{Error, Result};
 
 pub use self::docs::docs_edit;
+pub(crate) use self::docs_only::code_lines;
 pub use self::docs_only::docs_only;
 pub use self::new_tests::{TestSetting, add_tests};
 use crate::lines::{is_blank, with_endings_of};

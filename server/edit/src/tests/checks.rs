@@ -160,3 +160,70 @@ fn checking_only_the_changed_statements_agrees_with_checking_the_whole_file() {
     }
     assert!((500..2500).contains(&refused), "{refused}");
 }
+
+#[test]
+fn docs_may_be_reworded_and_lose_nothing() {
+    let lost = |name: &str, old: &str, new: &str, is_only_docs: bool| {
+        let code = if name == "a.py" { "def f():\n    \"\"\"DOCS\"\"\"\n" } else { "DOCS\nfunction f() {}\n" };
+        let file = |docs: &str| crate::Source::new(name.into(), name.into(), &code.replace("DOCS", docs));
+        crate::check::lost_docs(&file(old), &file(new), is_only_docs).map(|lost| lost.to_string()).unwrap_or_default()
+    };
+    for (name, old, new, expected) in [
+        ("a.ts", "/** Adds. @deprecated use sum */", "/** Adds. */", "it drops the deprecation from the docs of `f`"),
+        (
+            "a.ts",
+            "/**\n * Adds.\n * @throws on NaN\n */",
+            "/**\n * Adds.\n */",
+            "it drops `@throws` from the docs of `f`",
+        ),
+        ("a.ts", "/**\n * @example\n * f()\n */", "/** Adds. */", "it drops an example from the docs of `f`"),
+        (
+            "a.ts",
+            "/** Never call with NaN. */",
+            "/** Adds. */",
+            "it drops \"Never call with NaN.\" from the docs of `f`",
+        ),
+        (
+            "a.ts",
+            "// Made by the shop's own team.\n",
+            "/** Adds. */",
+            "it drops \"Made by the shop's own team.\" from the docs of a.ts",
+        ),
+        ("a.py", "Adds.\n\n    >>> f()\n    1\n    ", "Adds.", "it drops an example from the docs of `f`"),
+        (
+            "a.py",
+            "Adds.\n\n    .. versionadded:: 2\n    ",
+            "Adds.",
+            "it drops `.. versionadded::` from the docs of `f`",
+        ),
+        ("a.py", "TODO", "Adds two numbers.", ""),
+        ("a.py", "Add two numbers together.", "Adds two numbers, and gives the sum.", ""),
+        ("a.ts", "/** @param a - first */", "/**\n * Adds.\n * @param {number} a The first.\n */", ""),
+    ] {
+        assert_eq!(lost(name, old, new, true), expected);
+    }
+    assert_eq!(lost("a.py", "Loops over all the prices.", "Sums.", false), "");
+    assert_eq!(lost("a.py", "Deprecated.", "Sums.", false), "it drops the deprecation from the docs of `f`");
+}
+
+#[test]
+fn directives_and_examples_are_code_and_other_comments_are_not() {
+    for (name, old, new, is_code) in [
+        ("a.py", "def f():\n    return 1\n", "# One.\ndef f():\n    \"\"\"One.\"\"\"\n\n    return 1  # one\n", false),
+        ("a.py", "a = 1\n", "a = 1  # type: ignore\n", true),
+        ("a.py", "if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\n", true),
+        ("a.py", "a = \"\"\"\n# one\n\"\"\"\n", "a = \"\"\"\n# two\n\n\"\"\"\n", true),
+        (
+            "a.rs",
+            "/// ```\n/// f(1);\n/// ```\nfn f() {}\n",
+            "/// One.\n/// ```\n/// f(1);\n/// ```\nfn f() {}\n",
+            false,
+        ),
+        ("a.rs", "/// ```\n/// f(1);\n/// ```\nfn f() {}\n", "/// ```\n/// f(2);\n/// ```\nfn f() {}\n", true),
+        ("a.rs", "fn f() {}\n", "/// One.\n///\n///     f(1);\nfn f() {}\n", true),
+        ("a.js", "a();\nb();\n/* c */\n", "/*\na();\nb();\n/* c */\n", true),
+    ] {
+        let file = std::sync::Arc::new(crate::Source::new(name.into(), name.into(), old));
+        assert_eq!(crate::check::changes_code(&crate::FileChange::edit(&file, new)), is_code, "{new}");
+    }
+}

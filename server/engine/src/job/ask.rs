@@ -9,7 +9,7 @@ use seed_skills::Origin;
 use seed_workspace::Masked;
 use serde_json::json;
 
-use super::{Attempt, Job};
+use super::{Attempt, Caller, Job};
 use crate::settings::RunCommands;
 use crate::tools::Toolbox;
 use crate::trajectory::Recorder;
@@ -32,7 +32,7 @@ impl Job {
         let name = &choice.name;
         if !choice.config.is_agent() {
             Ok(())
-        } else if self.served.as_ref().is_some_and(|served| served.is_remote) {
+        } else if self.served.as_ref().is_some_and(|served| served.caller != Caller::User) {
             Err(Error::refused(format!(
                 "`{name}` is an agent with a shell, which `seed serve` never runs. Serve a model."
             )))
@@ -67,7 +67,16 @@ impl Job {
     }
 
     pub(super) async fn ask(&self, request: &mut Request, files: &Masked, attempt: Attempt<'_>) -> Result<Response> {
-        let Attempt { engine, choice, backend, host, toolbox, rounds, .. } = attempt;
+        let Attempt { engine, choice, backend, host, toolbox, rounds, concerns, .. } = attempt;
+        let events = |event| match event {
+            seed_backends::Event::Concern(concern) => {
+                let concerns = &mut *seed_workspace::lock(concerns);
+                if !concerns.contains(&concern) {
+                    concerns.push(concern);
+                }
+            }
+            other => host.event(&Event::Backend(other)),
+        };
         host.hide(files.secrets());
         // A request's own calls run whether or not the backend may make any.
         let own = self.served.as_ref().map(|served| Toolbox::built_in(host, &served.readable));
@@ -83,8 +92,7 @@ impl Job {
             self.make_room(request, choice);
             let slot = engine.slot(choice).await;
             host.event(&Event::Asking { backend: choice.label(), request });
-            let turn =
-                backend.ask(Call { request, files, events: &|event| host.event(&Event::Backend(event)) }).await?;
+            let turn = backend.ask(Call { request, files, events: &events }).await?;
             drop(slot);
             let excess = |what: String| {
                 Err(Error::refused(format!(

@@ -6,11 +6,11 @@ use seed_context::SeedComment;
 use seed_edit::{Change, FileChange, Files as _, check, rewrite};
 use seed_protocol::{Audit, Error, Finding, Intent, Output, OutputFormat, Plan, Request, Response, Result, check_data};
 use seed_skills::Origin;
-use seed_workspace::{Masked, Snapshot};
+use seed_workspace::Masked;
 
 use super::Job;
-use crate::settings::PROJECT_FILE;
-use crate::{Choice, Finished, Outcome, Proposal};
+use crate::settings::is_project_file;
+use crate::{Choice, Finished, Outcome, Proposal, Warning};
 
 impl Job {
     pub(super) fn check(
@@ -41,7 +41,7 @@ impl Job {
         {
             check_data(schema, &serde_json::json!(response)).map_err(misfit)?;
         }
-        let outcome = match response.output {
+        let mut outcome = match response.output {
             Output::CodeDiff(plan) => Outcome::Change(self.check_plan(&plan, request, files)?),
             Output::ShellCommands(commands) => match commands.plan {
                 Some(plan) => Outcome::Change(Proposal {
@@ -64,12 +64,10 @@ impl Job {
                 }
             }
         };
-        let is_risky = self.intent == Intent::CodeRefactor && !choice.config.is_built_in();
-        let outcome = if let Outcome::Change(proposal) = outcome {
-            Outcome::Change(Proposal { is_risky, ..proposal })
-        } else {
-            outcome
-        };
+        if let Outcome::Change(proposal) = &mut outcome {
+            proposal.is_models_code =
+                !choice.config.is_built_in() && proposal.change.files.iter().any(check::changes_code);
+        }
         Ok(Finished { outcome, maker: choice.label(), summary: response.summary })
     }
 
@@ -107,27 +105,20 @@ impl Job {
         }
         let change = self.within_intent(files.reveal(&Change::from_plan(plan, files)?)?)?;
         let target = request.context_scope.test_file.as_ref().map_or(&*self.scope.file.path, |tests| &tests.file_path);
-        let is_refactor = self.intent == Intent::CodeRefactor;
-        // The trees that `breakage` needs are made while the stricter parsers run.
-        let mut proposal = std::thread::scope(|threads| {
-            threads.spawn(|| {
-                change
-                    .files
-                    .iter()
-                    .filter_map(|file| file.after())
-                    .filter(|_| is_refactor)
-                    .for_each(|file| _ = file.parsed())
-            });
-            sound(change.clone())
-        })?;
+        let mut proposal = sound(change)?;
         let elsewhere = proposal
             .change
             .files
             .iter()
             .filter(|file| file.subject().path != target || file.is_rename() || file.after().is_none());
-        proposal.warnings.extend(elsewhere.map(|file| format!("it {}", file.describe())));
-        if is_refactor || self.intent == Intent::TestGeneration {
-            proposal.warnings.extend(breakage(&proposal.change, &self.snapshot, is_refactor));
+        proposal.warnings.extend(elsewhere.map(|file| Warning::OtherFile(file.describe())));
+        let is_only_docs = self.intent == Intent::DocGeneration;
+        for (old, new) in proposal.change.files.iter().filter_map(|file| file.before().zip(file.after())) {
+            proposal.warnings.extend(check::interface_changes(old, new).into_iter().map(Warning::Interface));
+            proposal.warnings.extend(check::lost_docs(old, new, is_only_docs).map(Warning::LostDocs));
+        }
+        if !is_only_docs {
+            proposal.warnings.extend(Warning::breakage(&proposal.change, &self.snapshot));
         }
         Ok(Proposal { validation_steps: plan.validation_steps.clone(), ..proposal })
     }
@@ -161,36 +152,12 @@ fn misfit(error: Error) -> Error {
 }
 
 pub(super) fn sound(change: Change) -> Result<Proposal> {
-    let warnings = check::soundness(&change)?;
-    let is_seeds = |name: &str| {
-        Path::new(name).iter().any(|part| part.eq_ignore_ascii_case(".seed") || part.eq_ignore_ascii_case(PROJECT_FILE))
-    };
+    let warnings = check::soundness(&change)?.into_iter().map(Warning::DoubtfulSyntax).collect();
+    let is_seeds =
+        |name: &str| Path::new(name).iter().any(|part| part.eq_ignore_ascii_case(".seed") || is_project_file(part));
     let user_folder = crate::state::config_folder().ok();
     let changes_seed = change
         .paths()
         .any(|file| is_seeds(file.name) || user_folder.as_ref().is_some_and(|folder| file.path.starts_with(folder)));
     Ok(Proposal { change, warnings, changes_seed, ..Proposal::default() })
-}
-
-/// Warnings for what parses and may still break the code around it.
-pub(super) fn breakage(change: &Change, before: &Snapshot, is_refactor: bool) -> Vec<String> {
-    const SHOWN: usize = 3;
-    let some_of = |items: Vec<String>| {
-        let more = if items.len() > SHOWN { format!(" and {} more", items.len() - SHOWN) } else { String::new() };
-        (!items.is_empty()).then(|| format!("{}{more}", items[..items.len().min(SHOWN)].join(", ")))
-    };
-    let after = before.with_change(change);
-    let mut warnings = Vec::new();
-    for (old, new) in change.files.iter().filter(|_| is_refactor).filter_map(|file| file.before().zip(file.after())) {
-        warnings.extend(check::interface_changes(old, new).iter().map(ToString::to_string));
-    }
-    if !warnings.is_empty() {
-        warnings.extend(
-            some_of(seed_context::broken_callers(before, &after, change))
-                .map(|places| format!("it breaks the caller at {places}")),
-        );
-    }
-    let names = seed_context::undefined_names(before, &after, change).iter().map(|name| format!("`{name}`")).collect();
-    warnings.extend(some_of(names).map(|names| format!("it uses {names}, which nothing defines")));
-    warnings
 }

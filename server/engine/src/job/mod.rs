@@ -19,8 +19,8 @@ mod test;
 mod workflow;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
@@ -29,15 +29,16 @@ use seed_context::Scope;
 use seed_context::testing::package_of;
 use seed_protocol::{Error, ErrorCode, Intent, Request, Response, Result};
 use seed_skills::Skill;
-use seed_workspace::{Masked, Snapshot};
+use seed_workspace::{Masked, Snapshot, lock};
 
+pub use self::served::Caller;
 pub use self::task::Task;
 use crate::settings::Settings;
 use crate::skills::check_dependencies;
-use crate::testing::Tester;
+use crate::testing::{Sandbox, Tester};
 use crate::tools::Toolbox;
 use crate::trajectory::Recorder;
-use crate::{Choice, Engine, Event, Finished, Host, Outcome};
+use crate::{Choice, Engine, Event, Finished, Host, Outcome, Warning};
 
 /// How often a part that is still too large is split again.
 const MAX_SPLITS: u8 = 3;
@@ -76,6 +77,8 @@ struct Attempt<'a> {
     toolbox: Option<&'a Toolbox<'a>>,
     /// How often the backend has asked for tools.
     rounds: &'a AtomicUsize,
+    /// What the backend has said that the user must know.
+    concerns: &'a Mutex<Vec<String>>,
     splits_left: u8,
 }
 
@@ -95,10 +98,12 @@ impl Job {
         for job in self.steps().filter(|_| self.served.is_none()) {
             check_dependencies(&job.skill, self.snapshot.root(), package).await?;
         }
-        let mut finished = match &self.workflow {
-            Some(workflow) => self.run_workflow(workflow, engine, host).await?,
-            None => self.run_alone(engine, host).await?,
+        let finished = match &self.workflow {
+            Some(workflow) => self.run_workflow(workflow, engine, host).await,
+            None => self.run_alone(engine, host).await,
         };
+        self.snapshot.stop_git();
+        let mut finished = finished?;
         if let Outcome::Change(proposal) = &mut finished.outcome {
             proposal.tested_on = Some(self.snapshot.clone());
         }
@@ -109,8 +114,17 @@ impl Job {
         let is_own = self.served.is_none();
         let host = Recorder::start(host, self.snapshot.root(), &self.title(), &self.skill.name, is_own);
         let tester = Tester::new(engine, &self.settings, self.is_trusted, &host);
-        let result = self.follow_route(engine, &host, is_own.then_some(&tester)).await;
+        let concerns = Mutex::default();
+        let mut result = self.follow_route(engine, &host, is_own.then_some(&tester), &concerns).await;
         drop(tester);
+        for concern in lock(&concerns).drain(..) {
+            match &mut result {
+                Ok(Finished { outcome: Outcome::Change(proposal), .. }) if !proposal.change.is_empty() => {
+                    proposal.warnings.push(Warning::Concern(concern));
+                }
+                _ => host.event(&Event::Warning(&format!("Take care: {concern}."))),
+            }
+        }
         host.finish(result)
     }
 
@@ -120,13 +134,19 @@ impl Job {
         engine: &Engine,
         host: &Recorder<'_>,
         tester: Option<&Tester<'_>>,
+        concerns: &Mutex<Vec<String>>,
     ) -> Result<Finished> {
         let mut first_failure: Option<Error> = None;
         for choice in &self.route {
             let attempt = async {
                 self.admit(choice)?;
-                let connection = engine.connection(choice, &self.settings).await?;
-                host.hide(connection.key.iter().map(|key| key.0.clone()));
+                let mut connection = engine.connection(choice, &self.settings).await?;
+                if choice.config.is_agent()
+                    && let Ok(sandbox) = Sandbox::find(&self.settings)
+                {
+                    connection.confinement = sandbox.read_only(self.snapshot.root());
+                }
+                host.hide(connection.secrets());
                 let backend = &*connection.backend()?;
                 let toolbox = self.toolbox(choice, engine, host).await;
                 let (toolbox, rounds) = (toolbox.as_ref(), &AtomicUsize::new(0));
@@ -138,6 +158,7 @@ impl Job {
                     tester,
                     toolbox,
                     rounds,
+                    concerns,
                     splits_left: MAX_SPLITS,
                 })
                 .await

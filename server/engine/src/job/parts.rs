@@ -80,7 +80,10 @@ impl Job {
                 joined = Some(self.join(joined, finished, part)?);
             }
         }
-        joined.ok_or_else(|| Error::refused("The scope has no parts to work on. Select some code."))
+        let mut joined =
+            joined.ok_or_else(|| Error::refused("The scope has no parts to work on. Select some code."))?;
+        joined.check_joined(&self.snapshot);
+        Ok(joined)
     }
 
     fn join(&self, so_far: Option<Finished>, mut next: Finished, part: &Self) -> Result<Finished> {

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use seed_edit::{Change, Ending, Reply};
+use seed_edit::{Change, Ending, Reply, check};
 use seed_protocol::{Answer, Error, Result};
 use seed_workspace::Snapshot;
 
-use super::check::{breakage, sound};
+use super::check::sound;
 use crate::settings::Loaded;
 use crate::settings::trust::Trust;
 use crate::testing::Tester;
 use crate::trajectory::Recorder;
-use crate::{Engine, Event, Finished, Host, Outcome, Proposal, Verdict};
+use crate::{Engine, Event, Finished, Host, Outcome, Proposal, Verdict, Warning};
 
 impl Engine {
     pub async fn check_pasted(
@@ -39,6 +39,7 @@ impl Engine {
             Ok(Finished { outcome: Outcome::Change(proposal), maker: MAKER.into(), summary: None })
         };
         let checked = checked.await;
+        snapshot.stop_git();
         Ok(if let Outcome::Change(proposal) = host.finish(checked)?.outcome { proposal } else { Proposal::default() })
     }
 }
@@ -68,6 +69,9 @@ fn check_pasted(text: &str, snapshot: &Snapshot) -> Result<Proposal> {
         error.reword(|cause| format!("{cause} {advice}"))
     };
     let mut proposal = change.and_then(sound).map_err(advised)?;
-    proposal.warnings.extend(breakage(&proposal.change, snapshot, true));
+    // The user chose this change, so its other files, its removals and its signatures are no surprise to them.
+    proposal.warnings.extend(Warning::breakage(&proposal.change, snapshot));
+    let weakened = proposal.change.files.iter().filter(|file| check::keeps_tests(file).is_err());
+    proposal.warnings.extend(weakened.map(|file| Warning::WeakerTests(file.subject().name.clone())));
     Ok(Proposal { validation_steps, ..proposal })
 }

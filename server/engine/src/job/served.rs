@@ -23,12 +23,28 @@ pub(super) struct Served {
     pub(super) request: Request,
     /// What its tools read.
     pub(super) readable: Arc<Snapshot>,
-    /// It came over HTTP, and not from the user's own command.
-    pub(super) is_remote: bool,
+    pub(super) caller: Caller,
+}
+
+/// Who sent a request.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    /// The user's own command.
+    User,
+    /// Someone who has the server's key.
+    KeyHolder,
+    /// Any program on this machine, whoever runs it. It may use the model, and none of our files.
+    Anyone,
 }
 
 impl Engine {
-    pub async fn answer(&self, request: &Request, loaded: &Loaded, root: &Path, is_remote: bool) -> Result<Value> {
+    pub async fn answer(&self, request: &Request, loaded: &Loaded, root: &Path, caller: Caller) -> Result<Value> {
+        if caller == Caller::Anyone && request.context_scope.files.is_empty() {
+            return Err(Error::at(
+                "/context_scope/files",
+                "with no key, this backend reads no file of its own. Send the files' text, or start it with SEED_SERVE_KEY.",
+            ));
+        }
         let tools: Vec<_> = built_in_tools().into_iter().map(|tool| tool.name).collect();
         if let Some(call) = request.tool_calls.iter().find(|call| !tools.contains(&call.name)) {
             return Err(Error::unavailable(format!(
@@ -50,7 +66,7 @@ impl Engine {
         move_paths(&mut moved, &their_root, &ours);
         let mut moved = Request::from_json(&moved)?;
         // Tools read our own project only for a sender who works in it.
-        let is_shared = is_remote && their_root == root;
+        let is_shared = caller == Caller::KeyHolder && their_root == root;
         let readable =
             if is_shared { self.snapshot_of(request, root, loaded) } else { self.snapshot_of(&moved, &ours, loaded) }?;
         for path in moved.tool_calls.iter_mut().filter_map(|call| call.parameters.get_mut("path")) {
@@ -59,8 +75,7 @@ impl Engine {
             *path = relative.unwrap_or_else(|| path.take());
         }
         let snapshot = self.snapshot_of(&moved, &ours, loaded)?;
-        let answered =
-            self.answer_here(Arc::new(Served { request: moved, readable, is_remote }), loaded, snapshot).await;
+        let answered = self.answer_here(Arc::new(Served { request: moved, readable, caller }), loaded, snapshot).await;
         let mut response = json!(answered.map_err(|mut error| {
             let mut advice = json!(error.recovery_suggestion);
             move_paths(&mut advice, &ours, &their_root);
@@ -77,7 +92,12 @@ impl Engine {
             let language = Language::for_path(&file.file_path).or_else(|| Language::for_id(file.language.as_deref()?));
             (root.join(&*file.file_path), Document::new(file.content(), language))
         };
-        self.snapshot(root.to_owned(), request.context_scope.files.iter().map(document).collect(), &loaded.settings)
+        let files = request.context_scope.files.iter().map(document).collect();
+        if root.exists() {
+            self.snapshot(root.to_owned(), files, &loaded.settings)
+        } else {
+            Snapshot::of_sent_files(root.to_owned(), files, loaded.settings.excluded()).map(Arc::new)
+        }
     }
 
     async fn answer_here(&self, served: Arc<Served>, loaded: &Loaded, snapshot: Arc<Snapshot>) -> Result<Response> {

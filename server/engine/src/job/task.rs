@@ -97,6 +97,7 @@ impl Job {
                 )));
             }
         };
+        loaded.check_subfolders(snapshot.root(), &path, &route)?;
         let (settings, is_trusted) = (Arc::new(loaded.settings.clone()), loaded.trust == Trust::Trusted);
         Ok(Self {
             task,

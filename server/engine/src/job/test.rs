@@ -27,7 +27,11 @@ impl Job {
         };
         let is_code = self.intent != Intent::DocGeneration;
         match (tester.must_ask(), self.intent) {
-            _ if !is_code && proposal.validation_steps.is_empty() => {}
+            _ if !is_code && proposal.validation_steps.is_empty() => {
+                if proposal.is_models_code {
+                    proposal.verdict = Verdict::Untested(Some("nothing ran its example".into()));
+                }
+            }
             (Err(reason), _) => proposal.verdict = Verdict::Untested(Some(reason)),
             // The built-in rewrites keep behaviour, and are not worth a question.
             (Ok(true), Intent::CodeRefactor) if is_built_in => {}

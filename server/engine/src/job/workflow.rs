@@ -11,7 +11,7 @@ use seed_workspace::Snapshot;
 
 use super::{Job, Task};
 use crate::settings::Loaded;
-use crate::{Consent, Engine, Event, Finished, Host, Outcome, Proposal, Question, Verdict};
+use crate::{Consent, Engine, Event, Finished, Host, Outcome, Proposal, Question, Verdict, Warning};
 
 const REVIEW: &str = "review";
 
@@ -95,13 +95,15 @@ impl Job {
                 )
             });
             let outcomes = try_join_all(runs.collect::<Vec<_>>()).await?;
-            let mut has_risky_edit = false;
+            let mut has_models_code = false;
             for ((step, job), finished) in wave.iter().zip(outcomes) {
                 joined.maker = if joined.maker.is_empty() { finished.maker.clone() } else { joined.maker };
                 if let Some(proposal) = finished.proposal() {
                     let is_edit = !proposal.change.is_empty();
-                    verdicts.extend((is_edit && job.intent != Intent::DocGeneration).then(|| proposal.verdict.clone()));
-                    if is_edit && proposal.is_risky && std::mem::replace(&mut has_risky_edit, true) {
+                    if proposal.is_models_code || (is_edit && job.intent != Intent::DocGeneration) {
+                        verdicts.push(proposal.verdict.clone());
+                    }
+                    if proposal.is_models_code && std::mem::replace(&mut has_models_code, true) {
                         verdicts.push(Verdict::Untested(Some("its steps were tested apart".into())));
                     }
                     joined.join(finished.clone(), &self.snapshot)?;
@@ -112,6 +114,7 @@ impl Job {
         if let Outcome::Change(proposal) = &mut joined.outcome {
             proposal.verdict = verdicts.into_iter().reduce(Verdict::and).unwrap_or_default();
         }
+        joined.check_joined(&self.snapshot);
         Ok(with_answers(joined, &ended))
     }
 
@@ -185,7 +188,7 @@ fn with_answers(mut joined: Finished, ended: &[(&Step, &Job, Finished)]) -> Fini
                             true => {
                                 proposal.notes.push(format!("The reviewer, {}, approves: {reason}.", finished.maker))
                             }
-                            false => proposal.warnings.push(format!("the reviewer objects: {reason}")),
+                            false => proposal.warnings.push(Warning::ReviewerObjects(reason.to_owned())),
                         }
                     }
                     _ => proposal.notes.push(format!("The step `{}` says:\n{}", step.id, as_markdown(finished))),

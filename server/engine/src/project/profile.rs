@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use seed_protocol::{Error, Result};
 use seed_skills::{Problem, read_text};
-use seed_workspace::{Snapshot, disk, resolve_links};
+use seed_workspace::{Access, Snapshot, disk, resolve_links};
 use serde_json::{Value, json};
 
 use super::scan::scan;
@@ -61,7 +61,7 @@ impl Profile {
     pub fn write(&self) -> Result<[&'static str; 2]> {
         for (name, text) in [(MEMORY, &format!("{:#}\n", self.memory)), (PAGE, &self.page)] {
             let written = std::fs::create_dir_all(self.root.join(".seed"))
-                .and_then(|()| disk::replace(&self.root.join(name), text, None));
+                .and_then(|()| disk::replace(&self.root.join(name), text, &Access::of(&self.root.join(name))));
             written
                 .map_err(|error| Error::refused(format!("{name} cannot be written: {error}. Check that folder.")))?;
         }

@@ -5,14 +5,17 @@ use std::path::Path;
 use seed_protocol::Result;
 use serde::{Deserialize, Serialize};
 
+use super::repository;
 use super::trust::MAX_PROJECTS;
 use crate::state;
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Approvals {
     version: u32,
+    /// Version 1 has none.
+    repository: Option<String>,
     pub(crate) commands: Vec<String>,
 }
 
@@ -20,15 +23,26 @@ impl Approvals {
     const MAX_COMMANDS: usize = 500;
 
     pub(crate) fn of(root: &Path) -> Self {
-        let stored = state::path_of("approvals").ok().and_then(|it| std::fs::read(it.join(state::file_for(root))).ok());
-        let approvals = stored.and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
-        approvals.filter(|approvals| approvals.version <= FORMAT_VERSION).unwrap_or_default()
+        let Ok(file) = state::path_of("approvals").map(|folder| folder.join(state::file_for(root))) else {
+            return Self::default();
+        };
+        match std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok()) {
+            Some(stored)
+                if stored.version <= FORMAT_VERSION
+                    && repository::is_about(root, stored.repository.as_deref(), &file) =>
+            {
+                stored
+            }
+            _ => Self::default(),
+        }
     }
 
     pub(crate) fn add(root: &Path, approved: &[String]) -> Result<()> {
         let commands = approved.iter().cloned().chain(Self::of(root).commands).take(Self::MAX_COMMANDS).collect();
-        let (folder, text) =
-            (state::folder("approvals")?, serde_json::json!(Self { version: FORMAT_VERSION, commands }));
+        let (folder, text) = (
+            state::folder("approvals")?,
+            serde_json::json!(Self { version: FORMAT_VERSION, repository: Some(repository::identity(root)), commands }),
+        );
         state::write(&folder.join(state::file_for(root)), &text.to_string())?;
         state::prune(&folder, MAX_PROJECTS, u64::MAX);
         Ok(())

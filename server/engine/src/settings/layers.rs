@@ -4,33 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use seed_protocol::{Error, Result};
-use seed_skills::{Catalog, Freshness};
 use serde_json::{Map, Value, json};
 
-use super::names::misspelt_route;
+use super::files::{PROJECT_FILE, project_layer, user_file, user_layer};
+use super::guarded::{SharedLayer, Source};
 use super::read::Layer;
-use super::trust::{self, Trust};
-use super::{Mode, RunCommands, Settings};
-use crate::Choice;
+use super::trust::{self, Record, Trust};
+use super::{Loaded, Names, RunCommands, Settings};
 use crate::skills::Homes;
-
-pub(crate) const PROJECT_FILE: &str = "seed-config.yaml";
-
-/// The keys that choose an endpoint, read a key, spend money or run a command.
-const NEEDS_TRUST: [&str; 12] = [
-    "model_provider",
-    "model",
-    "backends",
-    "routes",
-    "fallback",
-    "max_repairs",
-    "run_commands",
-    "allowed_commands",
-    "test_command",
-    "test_timeout_seconds",
-    "sandbox",
-    "mcp_servers",
-];
 
 /// The layers that do not depend on the project.
 #[derive(Debug, Clone, Default)]
@@ -39,28 +20,9 @@ pub struct Sources {
     pub editor: [Value; 2],
     pub config_file: Option<PathBuf>,
     pub flags: Value,
-    /// Folders that the user has trusted in the editor itself.
+    pub workspace_folders: Vec<PathBuf>,
+    /// Folders that the user has trusted in the editor itself. That lets tests run, and approves no setting.
     pub trusted_folders: Vec<PathBuf>,
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Loaded {
-    pub settings: Settings,
-    /// What the user should be told once.
-    pub notes: Vec<String>,
-    pub trust: Trust,
-    /// What the project's file sets that needs trust.
-    pub guarded: Map<String, Value>,
-    /// What the settings would be if the project were trusted, while the user has not decided.
-    if_trusted: Option<Settings>,
-    /// What they would be with no key misspelt, and the notes about those keys.
-    if_spelt_right: Option<(Settings, String)>,
-    homes: Homes,
-    skills: OnceLock<Catalog>,
-}
-
-pub fn user_file() -> Result<PathBuf> {
-    Ok(crate::state::config_folder()?.join("config.yaml"))
 }
 
 /// Maps merge key by key, and null sets nothing.
@@ -74,9 +36,8 @@ pub(super) fn merge(base: &mut Value, over: Value) {
     }
 }
 
-fn combine<'l>(layers: impl Iterator<Item = &'l Map<String, Value>>) -> Settings {
+fn combine(layers: impl IntoIterator<Item = Map<String, Value>>) -> Settings {
     let mut merged = json!({});
-    let mut excluded = Vec::new();
     for layer in layers {
         // One provider's model means nothing to another.
         if layer
@@ -85,90 +46,145 @@ fn combine<'l>(layers: impl Iterator<Item = &'l Map<String, Value>>) -> Settings
         {
             merged["model"] = Value::Null;
         }
-        excluded.extend(
-            layer
-                .get("exclude")
-                .into_iter()
-                .flat_map(|globs| globs.as_array().cloned().unwrap_or_else(|| vec![globs.clone()])),
-        );
-        merge(&mut merged, Value::Object(layer.clone()));
+        merge(&mut merged, Value::Object(layer));
     }
-    merged["exclude"] = excluded.into();
     serde_json::from_value(merged).unwrap_or_default()
 }
 
+/// Every layer for one project.
+struct Layers {
+    user: Layer,
+    /// The files of the projects around this one, outermost first, and then its own.
+    project: Vec<SharedLayer>,
+    editor: Vec<Layer>,
+    editor_workspace: SharedLayer,
+    command_line: Vec<Layer>,
+}
+
+impl Layers {
+    fn shared(&self) -> impl Iterator<Item = &SharedLayer> {
+        self.project.iter().chain([&self.editor_workspace])
+    }
+
+    fn own(&self) -> impl Iterator<Item = &Layer> {
+        [&self.user].into_iter().chain(&self.editor).chain(&self.command_line)
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Layer> {
+        self.own().chain(self.shared().map(|shared| &shared.layer))
+    }
+
+    /// `values_of` picks a layer's values, and `counts` says which guarded ones to take.
+    fn combined(&self, values_of: fn(&Layer) -> &Map<String, Value>, counts: fn(Trust) -> bool) -> Settings {
+        let own = |layer: &Layer| values_of(layer).clone();
+        let shared = |shared: &SharedLayer| shared.counting(values_of(&shared.layer), counts);
+        let mut layers = vec![own(&self.user)];
+        layers.extend(self.project.iter().map(shared));
+        layers.extend(self.editor.iter().map(own));
+        layers.push(shared(&self.editor_workspace));
+        layers.extend(self.command_line.iter().map(own));
+        combine(layers)
+    }
+}
+
 impl Sources {
-    /// The files that `load` reads, whether or not they exist.
+    /// The files that `load` reads, as far as the menu needs to notice a change.
     pub(super) fn files(&self, root: &Path) -> Vec<PathBuf> {
-        [user_file().ok(), Some(root.join(PROJECT_FILE)), self.config_file.clone(), trust::file_of(root).ok()]
-            .into_iter()
-            .flatten()
-            .collect()
+        let enclosing = root.ancestors().skip(1).filter(|folder| folder.join(PROJECT_FILE).exists());
+        let of_project = |folder: &Path| [Some(folder.join(PROJECT_FILE)), trust::file_of(folder).ok()];
+        let of_projects = enclosing.chain([root]).flat_map(of_project);
+        of_projects.chain([user_file().ok(), self.config_file.clone()]).flatten().collect()
+    }
+
+    /// With no root, only the user's own layers.
+    fn read(&self, root: Option<&Path>, record: Option<&Record>) -> Result<Layers> {
+        let user = user_layer()?;
+        let section = self.editor[1].get("seed").unwrap_or(&self.editor[1]);
+        let workspace = Layer::of_json(&section["workspace"], "the workspace's settings")?;
+        let mut section = section.clone();
+        if let Some(keys) = section.as_object_mut() {
+            keys.remove("workspace");
+        }
+        let editor =
+            [&self.editor[0], &section].into_iter().map(|value| Layer::of_json(value, "the editor's settings"));
+        let editor = editor.collect::<Result<Vec<_>>>()?;
+        let mut command_line = Vec::new();
+        if let Some(file) = &self.config_file {
+            let missing = || Error::usage(format!("{} does not exist. Check --config.", file.display()));
+            command_line.push(Layer::of_file(file)?.ok_or_else(missing)?);
+        }
+        command_line.push(Layer::of_json(&self.flags, "the flags")?);
+
+        let own = combine([&user].into_iter().chain(&editor).chain(&command_line).map(|layer| layer.values.clone()));
+        let mut project = Vec::new();
+        if let Some(root) = root {
+            project.push(SharedLayer::of_project(project_layer(root)?.unwrap_or_default(), &own, record));
+            for folder in root.ancestors().skip(1) {
+                if let Some(layer) = project_layer(folder)? {
+                    project.insert(0, SharedLayer::of_enclosing(folder, layer, &own, record)?);
+                }
+            }
+        }
+        let editor_workspace = SharedLayer::of_editor(workspace, &own, record);
+        Ok(Layers { user, project, editor, editor_workspace, command_line })
+    }
+
+    /// The user's own settings, outside any project.
+    pub fn load_own(&self) -> Result<Settings> {
+        Ok(self.read(None, None)?.combined(|layer| &layer.values, |_| false))
     }
 
     pub fn load(&self, root: &Path) -> Result<Loaded> {
-        let user = user_file().map_or(Ok(None), |file| Layer::of_file(&file))?.unwrap_or_default();
-        let project = Layer::of_file(&root.join(PROJECT_FILE))?.unwrap_or_default();
-        let mut later = self
-            .editor
-            .iter()
-            .map(|value| Layer::of_json(value, "the editor's settings"))
-            .collect::<Result<Vec<_>>>()?;
-        if let Some(file) = &self.config_file {
-            later.push(
-                Layer::of_file(file)?
-                    .ok_or_else(|| Error::usage(format!("{} does not exist. Check --config.", file.display())))?,
-            );
-        }
-        later.push(Layer::of_json(&self.flags, "the flags")?);
-        let with_project = |project: &Map<String, Value>| {
-            combine([&user.values, project].into_iter().chain(later.iter().map(|layer| &layer.values)))
+        let record = Record::of(root)?;
+        let layers = self.read(Some(root), record.as_ref())?;
+        let mut guarded: Vec<_> = layers.shared().flat_map(|shared| shared.guarded.clone()).collect();
+        let is_recorded =
+            guarded.iter().any(|group| group.source == Source::ProjectFile && group.trust == Trust::Trusted);
+        let trust = if record.is_some_and(|record| record.trust == Trust::Denied) {
+            Trust::Denied
+        } else if is_recorded || self.trusted_folders.iter().any(|folder| root.starts_with(folder)) {
+            Trust::Trusted
+        } else {
+            Trust::Undecided
         };
+        guarded.retain(|group| !group.values.is_empty());
 
-        let (guarded, mut open): (Map<_, _>, Map<_, _>) =
-            project.values.clone().into_iter().partition(|(key, _)| NEEDS_TRUST.contains(&key.as_str()));
-        let trust = match trust::of(root, &guarded)? {
-            Trust::Undecided if self.trusted_folders.iter().any(|folder| root.starts_with(folder)) => Trust::Trusted,
-            recorded => recorded,
-        };
-        let all = || [&user, &project].into_iter().chain(&later);
-        let mut notes: Vec<String> = all().flat_map(|layer| layer.notes.clone()).collect();
+        let mut notes: Vec<String> = layers.all().flat_map(|layer| layer.notes.clone()).collect();
         notes.dedup();
-        let mode_in = |values: &Map<String, Value>| {
-            values.get("mode").and_then(|mode| serde_json::from_value::<Mode>(mode.clone()).ok())
-        };
-        if mode_in(&open) < Some(mode_in(&user.values).unwrap_or_default()) {
-            open.remove("mode");
-        }
-        let is_undecided = trust == Trust::Undecided && !guarded.is_empty();
-        if is_undecided {
-            let keys = guarded.keys().cloned().collect::<Vec<_>>().join(", ");
-            notes.push(format!(
-                "{PROJECT_FILE} sets {keys}, skipped until you run `seed trust` or `seed trust --deny`."
-            ));
-        }
-        let mut settings = with_project(if trust == Trust::Trusted { &project.values } else { &open });
-        let mut if_trusted = is_undecided.then(|| with_project(&project.values));
-        let slips: Vec<_> = all().flat_map(|layer| layer.slips.clone()).collect();
-        let mut meant = (!slips.is_empty()).then(|| {
-            let mut projects = project.meant.clone();
-            projects.retain(|key, _| trust != Trust::Denied || !NEEDS_TRUST.contains(&key.as_str()));
-            combine([&user.meant, &projects].into_iter().chain(later.iter().map(|layer| &layer.meant)))
-        });
+        let undecided: Vec<_> = guarded.iter().filter(|group| group.trust == Trust::Undecided).collect();
+        notes.extend(undecided.iter().map(|group| {
+            format!(
+                "{} sets {}, skipped until you run `seed trust` or `seed trust --deny`.",
+                group.source,
+                group.keys()
+            )
+        }));
+        let mut settings = layers.combined(|layer| &layer.values, |trust| trust == Trust::Trusted);
+        let own_excludes = layers.own().chain([&layers.editor_workspace.layer]).flat_map(|layer| layer.exclude.clone());
+        settings.exclude = Some(Names::List(own_excludes.collect()));
+        settings.workspace_folders.clone_from(&self.workspace_folders);
+        let mut if_trusted =
+            (!undecided.is_empty()).then(|| layers.combined(|layer| &layer.values, |trust| trust != Trust::Denied));
+        let slips: Vec<_> = layers.all().flat_map(|layer| layer.slips.clone()).collect();
+        let mut meant =
+            (!slips.is_empty()).then(|| layers.combined(|layer| &layer.meant, |trust| trust != Trust::Denied));
         // A misspelt key may still hold something back. It never allows more.
         if let Some(meant) = &meant {
-            settings.exclude.clone_from(&meant.exclude);
+            if meant.mode > Some(settings.mode.unwrap_or_default()) {
+                settings.mode = meant.mode;
+            }
             let is_stricter = match meant.run_commands {
                 Some(RunCommands::Never) => true,
                 Some(RunCommands::Ask) => trust == Trust::Trusted && settings.run_commands != Some(RunCommands::Never),
                 _ => false,
             };
-            if is_stricter && all().any(|layer| layer.is_misspelt("run_commands")) {
+            if is_stricter && layers.all().any(|layer| layer.is_misspelt("run_commands")) {
                 settings.run_commands = meant.run_commands;
             }
         }
         // A provider that a flag names is the one to use.
-        if self.flags["model_provider"].is_string() {
+        let is_provider_forced = self.flags["model_provider"].is_string();
+        if is_provider_forced {
             if_trusted.iter_mut().chain(&mut meant).chain([&mut settings]).for_each(|settings| settings.routes = None);
         }
         Ok(Loaded {
@@ -177,50 +193,10 @@ impl Sources {
             notes,
             trust,
             guarded,
+            is_provider_forced,
             if_spelt_right: meant.zip(Some(slips.join(" "))),
             homes: Homes::of(root),
             skills: OnceLock::new(),
         })
-    }
-}
-
-impl Loaded {
-    /// They are read when they are first needed.
-    pub fn skills(&self) -> &Catalog {
-        self.skills.get_or_init(|| self.catalog(Freshness::Exact))
-    }
-
-    pub fn catalog(&self, freshness: Freshness) -> Catalog {
-        self.homes.catalog(self.trust == Trust::Trusted, freshness)
-    }
-
-    /// The backends for a skill. It refuses where the settings may have meant the code to go somewhere else.
-    pub fn route(&self, names: &[&str]) -> Result<Vec<Choice>> {
-        let places = |settings: &Settings| {
-            let route = settings.route(names).ok()?;
-            Some(
-                route
-                    .into_iter()
-                    .map(|choice| (choice.name, choice.config.kind, choice.config.url, choice.config.command))
-                    .collect::<Vec<_>>(),
-            )
-        };
-        if self.if_trusted.as_ref().is_some_and(|trusted| places(trusted) != places(&self.settings)) {
-            return Err(Error::usage(format!(
-                "{PROJECT_FILE} chooses another backend, so nothing was sent. Run `seed trust` to use it, or `seed trust --deny` to use yours."
-            )));
-        }
-        let first_place = |settings: &Settings| places(settings)?.into_iter().next();
-        let by_key =
-            self.if_spelt_right.as_ref().filter(|(meant, _)| first_place(meant) != first_place(&self.settings));
-        let by_route = || {
-            self.settings.routes.as_ref()?;
-            let (sentence, backend) = misspelt_route(&self.settings, names, self.skills())?;
-            (backend != self.settings.provider()).then(|| format!("In `routes`: {sentence}"))
-        };
-        match by_key.map(|(_, slips)| slips.clone()).or_else(by_route) {
-            Some(slip) => Err(Error::usage(format!("Nothing was sent. {slip}"))),
-            None => self.settings.route(names),
-        }
     }
 }

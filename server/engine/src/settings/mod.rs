@@ -2,27 +2,35 @@
 
 mod approvals;
 mod commands;
+mod files;
+mod guarded;
 mod layers;
+mod loaded;
 mod names;
 mod presets;
 mod read;
 mod recent;
+mod repository;
 pub mod trust;
 mod write;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 pub use seed_backends::{BackendConfig, BackendKind};
 use seed_protocol::{Error, Result};
 use seed_skills::Skill;
+use seed_workspace::Exclusions;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::approvals::Approvals;
 pub use self::commands::{McpServer, RunCommands, SandboxSettings};
-pub(crate) use self::layers::PROJECT_FILE;
-pub use self::layers::{Loaded, Sources, user_file};
+pub use self::files::user_file;
+pub(crate) use self::files::{PROJECT_FILE, is_project_file};
+pub use self::layers::Sources;
+pub use self::loaded::Loaded;
 pub use self::presets::{PRESETS, Preset};
 pub(crate) use self::read::problems_in;
 pub use self::recent::RecentSettings;
@@ -50,7 +58,7 @@ pub struct Settings {
     pub timeout_seconds: Option<Seconds>,
     /// † How often a reply that is malformed or fails tests is asked for again. The default is 2.
     pub max_repairs: Option<u8>,
-    /// When an edit lands by itself. The default is `checked`, and an untrusted project can only make it stricter.
+    /// When an edit lands by itself. The default is `checked`, and a project needs your trust to loosen it.
     pub mode: Option<Mode>,
     /// The skills, intents or workflows to list in the menu. The default is all.
     pub actions: Option<Names>,
@@ -70,8 +78,11 @@ pub struct Settings {
     pub sandbox: Option<SandboxSettings>,
     /// † MCP servers by name, whose tools a backend may call.
     pub mcp_servers: Option<BTreeMap<String, McpServer>>,
-    /// Also record a git stash entry before each change. It is off, since that changes what `git stash pop` restores.
+    /// † Also record a git stash entry before each change. It is off, since that changes what `git stash pop` restores.
     pub git_stash: Option<bool>,
+    /// The editor's folders, from which `exclude` holds as it does from the root.
+    #[serde(skip)]
+    pub workspace_folders: Vec<PathBuf>,
 }
 
 /// From the most lenient to the strictest.
@@ -80,7 +91,7 @@ pub struct Settings {
 pub enum Mode {
     /// An edit lands unless it carries a warning.
     Auto,
-    /// As `auto`, but a refactor from a model also waits unless tests passed on it.
+    /// As `auto`, but a model's code also waits unless tests passed on it.
     #[default]
     Checked,
     /// Every edit waits as a proposal.
@@ -127,8 +138,26 @@ impl Settings {
         Duration::from_secs_f64(self.timeout_seconds.map_or(300.0, |seconds| seconds.0))
     }
 
+    /// The user's own patterns. A project's are read folder by folder, since each starts from its own.
     pub fn excluded(&self) -> &[String] {
         listed(self.exclude.as_ref())
+    }
+
+    pub fn exclusions(&self) -> Exclusions {
+        let (patterns, workspace_folders) = (self.excluded().to_vec(), self.workspace_folders.clone());
+        Exclusions { patterns, workspace_folders, patterns_in: files::exclude_in }
+    }
+
+    /// Every backend that code may go to, the provider first.
+    pub fn destinations(&self) -> Result<Vec<Choice>> {
+        let others = self.routes.iter().flat_map(BTreeMap::values).chain(listed(self.fallback.as_ref()));
+        let mut choices = vec![self.choose(self.provider())?];
+        for choice in others.filter_map(|name| self.choose(name).ok()) {
+            if !choice.config.is_built_in() && !choices.contains(&choice) {
+                choices.push(choice);
+            }
+        }
+        Ok(choices)
     }
 
     /// Whether the menu has an action that goes by any of these names.

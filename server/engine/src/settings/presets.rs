@@ -14,6 +14,8 @@ pub struct Preset {
     output_field: Option<&'static str>,
     /// An agent's command, and how it reports.
     agent: Option<(&'static str, Dialect)>,
+    /// The variables in which an agent looks for its login and its settings.
+    variables: &'static [&'static str],
 }
 
 const HOSTED: Preset = Preset {
@@ -24,10 +26,16 @@ const HOSTED: Preset = Preset {
     model: None,
     output_field: None,
     agent: None,
+    variables: &[],
 };
 
-const fn agent(name: &'static str, command: &'static str, dialect: Dialect) -> Preset {
-    Preset { name, kind: BackendKind::Agent, agent: Some((command, dialect)), ..HOSTED }
+const fn agent(
+    name: &'static str,
+    command: &'static str,
+    dialect: Dialect,
+    variables: &'static [&'static str],
+) -> Preset {
+    Preset { name, kind: BackendKind::Agent, agent: Some((command, dialect)), variables, ..HOSTED }
 }
 
 pub static PRESETS: &[Preset] = &[
@@ -94,12 +102,26 @@ pub static PRESETS: &[Preset] = &[
         "claude-code",
         "claude -p --output-format stream-json --verbose --permission-mode acceptEdits --setting-sources= --strict-mcp-config",
         Dialect::Claude,
+        &[
+            "ANTHROPIC_API_KEY",
+            "ANTHROPIC_AUTH_TOKEN",
+            "ANTHROPIC_BASE_URL",
+            "ANTHROPIC_MODEL",
+            "CLAUDE_CODE_OAUTH_TOKEN",
+            "CLAUDE_CONFIG_DIR",
+        ],
     ),
-    agent("codex", "codex exec --sandbox workspace-write --skip-git-repo-check --ephemeral -", Dialect::Text),
+    agent(
+        "codex",
+        "codex exec --sandbox workspace-write --skip-git-repo-check --ephemeral -",
+        Dialect::Text,
+        &["CODEX_API_KEY", "CODEX_HOME", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
+    ),
     agent(
         "trae",
         "trae-cli run --file {prompt_file} --working-dir {folder} --trajectory-file {output_file}",
         Dialect::Trae,
+        &["TRAE_CONFIG_FILE"],
     ),
 ];
 
@@ -117,6 +139,7 @@ impl Preset {
                 .then(|| [("transforms".into(), serde_json::json!([]))].into_iter().collect()),
             command: self.agent.map(|(command, _)| command.split(' ').map(String::from).collect()),
             dialect: self.agent.map(|(_, dialect)| dialect),
+            env: self.agent.map(|_| self.variables.iter().map(|name| (name.to_string(), format!("${name}"))).collect()),
             ..BackendConfig::default()
         }
     }

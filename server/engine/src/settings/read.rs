@@ -4,14 +4,18 @@ use std::path::Path;
 
 use seed_protocol::{Error, Result};
 use seed_skills::{Catalog, Problem, line_of_key, nearest, read_text};
+use seed_workspace::check_exclude;
 use serde::Deserialize as _;
 use serde_json::{Map, Value, json};
 
+use super::layers::merge;
 use super::{BackendConfig, McpServer, SandboxSettings, Settings, names};
 
 #[derive(Debug, Default)]
 pub(super) struct Layer {
     pub(super) values: Map<String, Value>,
+    /// The patterns of every `exclude` in it, whether or not that is spelt and placed right.
+    pub(super) exclude: Vec<String>,
     pub(super) notes: Vec<String>,
     /// Each key that is no setting, with a sentence about it.
     unknown: Vec<(String, String)>,
@@ -33,7 +37,8 @@ pub(crate) fn problems_in(path: &Path, text: &str, catalog: &Catalog) -> Vec<Pro
 
 impl Layer {
     pub(super) fn of_file(path: &Path) -> Result<Option<Self>> {
-        if path.try_exists().is_ok_and(|exists| !exists) {
+        // A folder that cannot be entered has no settings for anyone who could not read its files either.
+        if path.symlink_metadata().is_err() {
             return Ok(None);
         }
         let layer = read_text(path).and_then(|text| Self::of_text(path, &text));
@@ -45,7 +50,22 @@ impl Layer {
         let typed: Option<Settings> = serde_saphyr::from_str(text).map_err(invalid)?;
         let raw: Option<Value> = serde_saphyr::from_str(text).map_err(invalid)?;
         let place_of = |key: &str| format!("{}:{}", path.display(), line_of_key(text, key));
-        Ok(Self::new(&typed.unwrap_or_default(), &raw.unwrap_or_default(), &place_of))
+        let layer = Self::new(&typed.unwrap_or_default(), &raw.unwrap_or_default(), &place_of);
+        for pattern in &layer.exclude {
+            let line = text.lines().position(|line| line.contains(pattern)).map(|index| index + 1);
+            check_exclude(pattern).map_err(|error| {
+                Problem::new(path, line.unwrap_or_else(|| line_of_key(text, "exclude")), error.message)
+            })?;
+        }
+        Ok(layer)
+    }
+
+    /// Takes in settings that are not where Seed reads them. As misspelt keys do, they hold back and never allow.
+    pub(super) fn add_misplaced(&mut self, other: Self, note: String) {
+        self.exclude.extend(other.exclude);
+        self.meant.extend(other.meant);
+        self.slips.push(note.clone());
+        self.notes.push(note);
     }
 
     pub(super) fn is_misspelt(&self, key: &str) -> bool {
@@ -54,6 +74,7 @@ impl Layer {
 
     /// `place` says in messages where the value came from.
     pub(super) fn of_json(value: &Value, place: &str) -> Result<Self> {
+        let exclude = patterns_in(value);
         let mut value = value.get("seed").unwrap_or(value).clone();
         // Lua has one empty table, which arrives as a list.
         if let Some(object) = value.as_object_mut() {
@@ -65,7 +86,10 @@ impl Layer {
         }
         let typed = serde_path_to_error::deserialize(&value)
             .map_err(|error| Error::usage(format!("In {place}, {error}. Mend that setting.")))?;
-        Ok(Self::new(&typed, &value, &|_| format!("In {place}")))
+        for pattern in &exclude {
+            check_exclude(pattern).map_err(|error| error.reword(|cause| format!("In {place}: {cause}")))?;
+        }
+        Ok(Self { exclude, ..Self::new(&typed, &value, &|_| format!("In {place}")) })
     }
 
     fn new(typed: &Settings, raw: &Value, place_of: &dyn Fn(&str) -> String) -> Self {
@@ -79,13 +103,20 @@ impl Layer {
                 let advice = near.map_or("Remove it.".into(), |near| format!("Did you mean `{near}`?"));
                 let sentence = format!("There is no setting `{key}`. {advice}");
                 let note = format!("{}: {sentence}", place_of(key));
-                if let Some(near) = near.filter(|near| object[near].is_null()) {
-                    let mut tried = meant.clone();
-                    parents.iter().fold(&mut tried, |value, key| &mut value[key])[near] = value.clone();
-                    if Settings::deserialize(&tried).is_ok() {
-                        meant = tried;
-                        layer.slips.push(note.clone());
+                let mut tried = meant.clone();
+                match near {
+                    Some(near) if object[near].is_null() => {
+                        parents.iter().fold(&mut tried, |value, key| &mut value[key])[near] = value.clone();
                     }
+                    // Settings may stand one level too deep, as under `seed:`.
+                    None if parents.is_empty() && value.is_object() => merge(&mut tried, value.clone()),
+                    _ => {}
+                }
+                if let Some(tried) = Settings::deserialize(&tried).ok().map(|tried| json!(tried))
+                    && tried != meant
+                {
+                    meant = tried;
+                    layer.slips.push(note.clone());
                 }
                 layer.unknown.push((key.clone(), sentence));
                 layer.notes.push(note);
@@ -93,7 +124,11 @@ impl Layer {
         }
         let set =
             |all: Value| all.as_object().cloned().into_iter().flatten().filter(|(_, value)| !value.is_null()).collect();
-        Self { values: set(json!(typed)), meant: set(meant), ..layer }
+        // Only the typed reading keeps a name such as `no` or `007` as it was written.
+        let mut exclude = patterns_in(raw);
+        exclude
+            .extend(typed.excluded().iter().filter(|pattern| !exclude.contains(pattern)).cloned().collect::<Vec<_>>());
+        Self { values: set(json!(typed)), meant: set(meant), exclude, ..layer }
     }
 }
 
@@ -105,4 +140,27 @@ fn maps_in(raw: &Value) -> Vec<(Vec<&str>, Value)> {
         maps.extend(names.map(|name| (vec![key, name], blank.clone())));
     }
     maps
+}
+
+/// The patterns under every key that is `exclude` or nearly so, at any depth.
+fn patterns_in(raw: &Value) -> Vec<String> {
+    let mut patterns = Vec::new();
+    for (key, value) in raw.as_object().into_iter().flatten() {
+        let last_word = key.rsplit('.').next().unwrap_or(key);
+        let is_near =
+            nearest(last_word, ["exclude", "exclusions", "ignore"]).is_some() && !last_word.starts_with("incl");
+        if is_near || last_word.starts_with("exclude") {
+            let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            // YAML reads a folder called 2024 as a number.
+            let texts = items
+                .iter()
+                .filter_map(|item| item.as_str().map(String::from).or(item.as_number().map(ToString::to_string)));
+            patterns.extend(texts);
+        }
+        // The keys in these are other people's.
+        if !matches!(key.as_str(), "body" | "env") {
+            patterns.extend(patterns_in(value));
+        }
+    }
+    patterns
 }

@@ -1,15 +1,18 @@
-//! Which projects may choose a backend and run their tests. A decision holds only for the settings that it was made about.
+//! Which projects may choose a backend and run their tests. A decision holds only for the repository and the
+//! settings that it was made about.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use seed_protocol::{ContentHash, Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Approvals;
+use super::guarded::Source;
+use super::{Approvals, Loaded, repository};
 use crate::state;
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 pub(super) const MAX_PROJECTS: usize = 2000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,29 +35,31 @@ impl Trust {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Decision {
+pub(super) struct Record {
     version: u32,
     root: PathBuf,
-    trust: Trust,
-    /// Only a hash, since settings can hold what should not be copied around.
+    /// Version 1 has none.
+    repository: Option<String>,
+    pub(super) trust: Trust,
+    /// The † keys of the project's file. Only a hash, since settings can hold what should not be copied around.
     settings: ContentHash,
+    /// The same for each other source of guarded settings. Version 1 has none.
+    #[serde(default)]
+    others: BTreeMap<String, ContentHash>,
+}
+
+pub(super) fn without_nulls(value: &Value) -> Value {
+    let Some(object) = value.as_object() else { return value.clone() };
+    object
+        .iter()
+        .filter(|(_, value)| !value.is_null())
+        .map(|(key, value)| (key.clone(), without_nulls(value)))
+        .collect()
 }
 
 /// Nulls and the order of keys are left out, so that a release with more settings keeps earlier decisions.
 fn fingerprint(guarded: &Map<String, Value>) -> ContentHash {
-    fn bare(value: &Value) -> Value {
-        value.as_object().map_or_else(
-            || value.clone(),
-            |object| {
-                object
-                    .iter()
-                    .filter(|(_, value)| !value.is_null())
-                    .map(|(key, value)| (key.clone(), bare(value)))
-                    .collect()
-            },
-        )
-    }
-    let mut value = bare(&Value::Object(guarded.clone()));
+    let mut value = without_nulls(&Value::Object(guarded.clone()));
     value.sort_all_objects();
     ContentHash::of(&value.to_string())
 }
@@ -63,21 +68,48 @@ pub(super) fn file_of(root: &Path) -> Result<PathBuf> {
     Ok(state::path_of("trust")?.join(state::file_for(root)))
 }
 
-pub(super) fn of(root: &Path, guarded: &Map<String, Value>) -> Result<Trust> {
-    let stored = file_of(root).ok().and_then(|file| std::fs::read(file).ok());
-    match stored.and_then(|bytes| serde_json::from_slice::<Decision>(&bytes).ok()) {
-        Some(decision) if decision.version > FORMAT_VERSION => {
-            Err(Error::usage("A newer Seed recorded this project's trust. Upgrade Seed."))
+impl Record {
+    pub(super) fn of(root: &Path) -> Result<Option<Self>> {
+        let Ok(file) = file_of(root) else { return Ok(None) };
+        let Some(stored) = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok())
+        else {
+            return Ok(None);
+        };
+        if stored["version"].as_u64() > Some(FORMAT_VERSION.into()) {
+            return Err(Error::usage("A newer Seed recorded this project's trust. Upgrade Seed."));
         }
-        Some(decision) if decision.root == root && decision.settings == fingerprint(guarded) => Ok(decision.trust),
-        _ => Ok(Trust::Undecided),
+        let record = Self::deserialize(stored).ok();
+        Ok(record
+            .filter(|record| record.root == root && repository::is_about(root, record.repository.as_deref(), &file)))
+    }
+
+    /// What the user said of exactly these values.
+    pub(super) fn on(&self, source: &Source, values: &Map<String, Value>) -> Trust {
+        let seen = source.key().map_or(Some(&self.settings), |key| self.others.get(&key));
+        if seen == Some(&fingerprint(values)) { self.trust } else { Trust::Undecided }
     }
 }
 
-pub fn record(root: &Path, guarded: &Map<String, Value>, trust: Trust) -> Result<()> {
+/// Records the user's decision on a project, and on the guarded settings that it has now.
+pub fn record(root: &Path, loaded: &Loaded, trust: Trust) -> Result<()> {
+    // The command line does not see an editor's settings, and must not undo the decision on them.
+    let earlier = Record::of(root)?.filter(|earlier| earlier.trust == trust);
+    let mut record = Record {
+        version: FORMAT_VERSION,
+        root: root.to_owned(),
+        repository: Some(repository::identity(root)),
+        trust,
+        settings: fingerprint(&Map::new()),
+        others: earlier.map(|earlier| earlier.others).unwrap_or_default(),
+    };
+    for guarded in &loaded.guarded {
+        match guarded.source.key() {
+            Some(key) => drop(record.others.insert(key, fingerprint(&guarded.values))),
+            None => record.settings = fingerprint(&guarded.values),
+        }
+    }
     let folder = state::folder("trust")?;
-    let decision = Decision { version: FORMAT_VERSION, root: root.to_owned(), trust, settings: fingerprint(guarded) };
-    let text = serde_json::to_string(&decision)
+    let text = serde_json::to_string(&record)
         .map_err(|error| Error::refused(format!("The project's path cannot be recorded: {error}. Rename it.")))?;
     state::write(&folder.join(state::file_for(root)), &text)?;
     state::prune(&folder, MAX_PROJECTS, u64::MAX);

@@ -163,8 +163,11 @@ impl Tester<'_> {
             paths.map(|name| snapshot.root().join(name)).any(|path| path.is_file() && snapshot.get(&path).is_none())
         };
         let one = |(id, case): &(&String, &Case)| {
-            let message =
-                if names_private_file(&format!("{id} {}", case.message)) { "" } else { case.message.as_str() };
+            let message = if !self.knows_all_private_values() || names_private_file(&format!("{id} {}", case.message)) {
+                ""
+            } else {
+                case.message.as_str()
+            };
             let [id, message] =
                 [id.as_str(), message].map(|text| self.host.redacted(text).chars().take(500).collect::<String>());
             format!("{id}: {message}")

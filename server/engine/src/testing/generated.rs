@@ -91,7 +91,8 @@ impl Tester<'_> {
         if let Some(recorder) = recording::recorder(old, &batch.file).filter(|_| is_outline) {
             let run =
                 self.run(&check, &before.with_change(&batch.change_to(&recorder)), "what the code does today").await?;
-            let recorded = recording::recorded(old, &batch.file, &self.host.redacted(&run.report), scope.text());
+            let report = if self.knows_all_private_values() { self.host.redacted(&run.report) } else { String::new() };
+            let recorded = recording::recorded(old, &batch.file, &report, scope.text());
             is_recorded = recorded != *batch.file.text;
             batch.file = Arc::new(batch.file.with_text(&recorded));
         }

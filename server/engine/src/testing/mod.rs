@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use seed_edit::Source;
-use seed_workspace::{Snapshot, lock};
+use seed_workspace::{PrivateValues, Snapshot, lock};
 use tokio::sync::Semaphore;
 
 use self::check::Check;
@@ -53,11 +53,20 @@ pub(crate) struct Tester<'a> {
     host: &'a Recorder<'a>,
     shadow: OnceLock<seed_protocol::Result<Shadow>>,
     answers: Mutex<HashMap<String, bool>>,
+    private: Mutex<Option<PrivateValues>>,
 }
 
 impl<'a> Tester<'a> {
     pub(crate) fn new(engine: &'a Engine, settings: &'a Settings, is_trusted: bool, host: &'a Recorder<'a>) -> Self {
-        Self { runs: &engine.runs, settings, is_trusted, host, shadow: OnceLock::new(), answers: Mutex::default() }
+        Self {
+            runs: &engine.runs,
+            settings,
+            is_trusted,
+            host,
+            shadow: OnceLock::new(),
+            answers: Mutex::default(),
+            private: Mutex::default(),
+        }
     }
 
     /// Whether a command needs approval, or why none may run.
@@ -95,7 +104,8 @@ impl<'a> Tester<'a> {
 
     async fn run(&self, check: &Check, snapshot: &Snapshot, purpose: &str) -> Result<Run, String> {
         let shadow = self.shadow.get_or_init(|| {
-            self.host.hide(secrets_of(snapshot, check, self.settings));
+            let passed_on = self.settings.sandbox.iter().flat_map(|sandbox| sandbox.variables());
+            self.host.hide(passed_on.filter_map(|name| std::env::var(name).ok()));
             Shadow::new(self.settings)
         });
         let (shadow, command) = (shadow.as_ref().map_err(ToString::to_string)?, &check.line());
@@ -103,8 +113,19 @@ impl<'a> Tester<'a> {
         let _slot = self.runs.slots.acquire().await;
         self.host.event(&Event::Running { command, purpose });
         let run = shadow.run(check, snapshot, self.settings).await.map_err(|error| error.message)?;
-        self.host.event(&Event::Ran { command, ended: &run.ended });
+        let printed = format!("{}\n{}", run.ended.output(), run.report);
+        let private =
+            lock(&self.private).get_or_insert_with(|| PrivateValues::of(snapshot)).found_in(&printed, snapshot);
+        self.host.hide_even_short(private);
+        if self.knows_all_private_values() {
+            self.host.event(&Event::Ran { command, ended: &run.ended });
+        }
         Ok(run)
+    }
+
+    /// If not, what a run prints stays out of the log, the prompt and new tests.
+    fn knows_all_private_values(&self) -> bool {
+        lock(&self.private).as_ref().is_some_and(|private| !private.is_partial())
     }
 
     async fn results(&self, check: &Check, snapshot: &Snapshot, purpose: &str) -> Result<Results, String> {
@@ -123,22 +144,6 @@ impl<'a> Tester<'a> {
         baselines.truncate(MAX_BASELINES);
         Ok(results)
     }
-}
-
-/// What a test can read and print, and no backend or log may be shown.
-fn secrets_of(snapshot: &Snapshot, check: &Check, settings: &Settings) -> Vec<String> {
-    let folders = [snapshot.root(), &check.folder];
-    let entries = folders.into_iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-    let is_small =
-        |entry: &std::fs::DirEntry| entry.path().metadata().is_ok_and(|it| it.is_file() && it.len() < 1 << 16);
-    let private = entries.filter(|entry| snapshot.is_excluded(&entry.path()) && is_small(entry));
-    let texts: Vec<_> = private.filter_map(|entry| std::fs::read_to_string(entry.path()).ok()).collect();
-    let values = texts
-        .iter()
-        .flat_map(|text| text.lines())
-        .map(|line| line.split_once('=').map_or(line, |(_, value)| value).trim().trim_matches(['"', '\'']).to_owned());
-    let passed = settings.sandbox.iter().flat_map(|sandbox| sandbox.variables());
-    values.chain(passed.filter_map(|name| std::env::var(name).ok())).collect()
 }
 
 /// Whether some test files pass, for a judge outside any job. It does not consult `run_commands`.

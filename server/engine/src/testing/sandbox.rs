@@ -1,6 +1,6 @@
 //! Bubblewrap: the machine read-only, the user's own folders hidden, and the project under an overlay.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -91,6 +91,19 @@ impl Sandbox {
             line if line.contains("Unknown option") => Err("overlays need bubblewrap 0.11 or newer".into()),
             line => Err(format!("bubblewrap cannot start here ({line})")),
         }
+    }
+
+    /// The words before a command that leave it all of the machine, but for writing to `root`. There are none where
+    /// the command needs to write there: for a root that holds the home folder, or the scratch folders.
+    pub(crate) fn read_only(&self, root: &Path) -> Vec<OsString> {
+        let needed = std::env::home_dir().into_iter().chain([std::env::temp_dir()]);
+        if needed.map(|folder| resolve_links(&folder)).any(|folder| folder.starts_with(root)) {
+            return Vec::new();
+        }
+        let mut words: Vec<OsString> = vec![self.bwrap.clone().into()];
+        words.extend(["--dev-bind", "/", "/", "--ro-bind"].map(OsString::from));
+        words.extend([root.into(), root.into(), "--".into()]);
+        words
     }
 
     /// Bubblewrap with its mounts. `programs` are the folders of the programs that will run.

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use seed_edit::words::mentions;
-use seed_edit::{Files as _, Lines};
+use seed_edit::{Files as _, Lines, Source};
 use seed_grammars::Language;
 use seed_protocol::{Tool, ToolCall};
-use seed_workspace::{Masked, Snapshot, redact};
+use seed_workspace::{Masked, Snapshot, redact_file};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -70,8 +70,8 @@ pub(super) fn call(call: &ToolCall, snapshot: &Snapshot, files: &Masked) -> Opti
 /// The whole file is masked first, since a few lines may not show that they are a secret.
 fn read_file(snapshot: &Snapshot, files: &Masked, path: &Path, start: Option<usize>, end: Option<usize>) -> Output {
     let file = snapshot.locate(path).and_then(|path| snapshot.read(&path)).map_err(|error| error.message)?;
-    let text = files.hide(&file.ok_or_else(|| format!("{} does not exist.", snapshot.name(path)))?.text);
-    let lines = Lines::new(&text);
+    let text = &files.hide_file(&file.ok_or_else(|| format!("{} does not exist.", snapshot.name(path)))?).text;
+    let lines = Lines::new(text);
     let (start, end) = (start.unwrap_or(1).max(1), end.unwrap_or(usize::MAX).min(lines.len()));
     if start > end && !text.is_empty() {
         return Err(format!("The file has {} lines, and that range holds none of them.", lines.len()));
@@ -116,7 +116,7 @@ fn search_code(snapshot: &Snapshot, files: &Masked, pattern: &str) -> Output {
     let secrets: Vec<_> =
         files.secrets().into_iter().filter(|secret| secret.contains(|c: char| c.is_ascii_digit())).collect();
     for path in snapshot.shareable_files() {
-        let text = redact(&snapshot.peek(&path), &secrets);
+        let text = redact_file(&Source::new(path.clone(), snapshot.name(&path), &snapshot.peek(&path)), &secrets);
         for (index, line) in text.lines().enumerate().filter(|(_, line)| pattern.is_match(line) && !line.contains('\0'))
         {
             count += 1;

@@ -12,7 +12,7 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{RoleClient, ServiceExt as _};
 use seed_protocol::{Tool, limits};
 use seed_workspace::lock;
-use seed_workspace::process::{Group, find_program, plain_environment, search_path};
+use seed_workspace::process::{Group, find_program, named_environment, plain_environment, search_path};
 use serde_json::{Map, Value, json};
 use tokio::sync::OnceCell;
 use tokio::time::timeout;
@@ -62,11 +62,7 @@ impl<'a> Server<'a> {
     }
 
     pub(super) fn variables(&self) -> impl Iterator<Item = (&String, String)> {
-        let value = |text: &String| match text.strip_prefix('$') {
-            Some(variable) => std::env::var(variable.trim_matches(['{', '}'])).ok(),
-            None => Some(text.clone()),
-        };
-        self.config.env.iter().flatten().filter_map(move |(name, text)| Some((name, value(text)?)))
+        named_environment(self.config.env.as_ref())
     }
 
     fn key(&self) -> (PathBuf, String) {

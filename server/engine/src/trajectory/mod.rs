@@ -82,9 +82,13 @@ impl<'a> Recorder<'a> {
 
     /// Keeps these out of every later line, and out of what `redacted` gives.
     pub(crate) fn hide(&self, secrets: impl IntoIterator<Item = String>) {
-        let known = &mut *lock(&self.secrets);
         // A shorter one would also hide ordinary words.
-        known.extend(secrets.into_iter().filter(|secret| secret.len() >= 6));
+        self.hide_even_short(secrets.into_iter().filter(|secret| secret.len() >= 6));
+    }
+
+    pub(crate) fn hide_even_short(&self, secrets: impl IntoIterator<Item = String>) {
+        let known = &mut *lock(&self.secrets);
+        known.extend(secrets);
         known.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
         known.dedup();
     }
@@ -161,7 +165,7 @@ fn step_of(event: &Event<'_>) -> Option<Value> {
         Event::Running { command, purpose } => json!({"step": "command", "command": command, "purpose": purpose}),
         Event::Ran { ended, .. } => json!({"step": "output", "exit": ended.exit.to_string(), "text": ended.output()}),
         Event::Tested(proposal) => {
-            json!({"step": "checks", "checks": proposal.checks(), "warnings": proposal.warnings, "text": proposal.notes.join("\n")})
+            json!({"step": "checks", "checks": proposal.checks(), "warnings": proposal.warning_texts(), "text": proposal.notes.join("\n")})
         }
         Event::Repairing { reason } => json!({"step": "repair", "text": reason}),
         Event::Splitting { parts } => json!({"step": "split", "parts": parts}),

@@ -47,6 +47,8 @@ struct Courier<'a> {
     session: &'a Session,
     root: &'a Path,
     settings: Settings,
+    /// The project when the change was made. Git need not be asked again what it ignores there.
+    earlier: Option<&'a Snapshot>,
 }
 
 impl Session {
@@ -55,10 +57,11 @@ impl Session {
         &self,
         root: &Path,
         title: &str,
+        earlier: Option<&Snapshot>,
         fit: &(dyn Fn(&Snapshot) -> Result<Change> + Sync),
     ) -> Result<Delivered> {
         let _turn = self.delivery.lock().await;
-        let courier = Courier { session: self, root, settings: self.recent_settings(root).settings.clone() };
+        let courier = Courier { session: self, root, settings: self.recent_settings(root).settings.clone(), earlier };
         let delivered = courier.deliver(title, fit).await;
         self.state().buffers.trail = None;
         delivered
@@ -69,7 +72,11 @@ impl Courier<'_> {
     fn moment(&self) -> Result<Moment> {
         let buffers = self.session.state().buffers.by_path.clone();
         let documents = buffers.iter().map(|(path, buffer)| (path.clone(), buffer.document.clone())).collect();
-        Ok(Moment { snapshot: self.session.engine.snapshot(self.root.to_owned(), documents, &self.settings)?, buffers })
+        let snapshot = match self.earlier {
+            Some(earlier) => Arc::new(earlier.later(documents)),
+            None => self.session.engine.snapshot(self.root.to_owned(), documents, &self.settings)?,
+        };
+        Ok(Moment { snapshot, buffers })
     }
 
     /// Whether a buffer that a change touches was edited, opened or closed since.

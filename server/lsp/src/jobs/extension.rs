@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{Ready, Stage};
+use crate::outbox::one_line;
 use crate::session::{Session, State};
 
 impl Session {
@@ -14,6 +15,13 @@ impl Session {
                 });
             let waiting: Vec<_> = waiting.map(|entry| entry.id).collect();
             self.outbox.tell_extension(json!({"kind": "jobs", "running": state.jobs.running(), "waiting": waiting}));
+        }
+    }
+
+    /// `message` follows as a plain message too, which an extension that shows this may leave out.
+    pub(super) fn tell_refusal(&self, id: u64, message: &str) {
+        if self.state().editor.has_extension {
+            self.outbox.tell_extension(json!({"kind": "refusal", "id": id, "message": one_line(message)}));
         }
     }
 

@@ -1,69 +1,90 @@
 //! From a checked change to one that has landed, or waits as a proposal.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use ropey::Rope;
 use seed_edit::FileChange;
-use seed_engine::Verdict;
+use seed_engine::Decision;
 use seed_engine::settings::Mode;
 use seed_engine::trajectory::Fate;
-use seed_protocol::{ErrorCode, Result};
+use seed_protocol::{Error, ErrorCode, Result};
+use seed_workspace::{Snapshot, lock};
 use tower_lsp_server::gen_lsp_types::Range;
 
 use super::{Landed, Ready, Stage};
 use crate::position;
 use crate::session::Session;
 
-pub(super) async fn propose(session: &Arc<Session>, id: u64, title: &str, ready: Ready, mode: Mode) -> Result<()> {
-    let ready = up_to_date(session, id, ready);
-    if ready.proposal.verdict.is_failure() {
-        session.set_stage(id, Stage::Proposed(ready.clone()));
-        let checks = ready.proposal.checks();
-        session.outbox.warn(&format!("{title} was not applied ({checks}). Pick `Seed: Show diff` to read why."));
-        return Ok(());
-    } else if !ready.proposal.waits(mode) {
-        return land(session, id, ready).await;
+/// Lands a change that may land by itself, and otherwise says why it does not.
+pub(super) async fn propose(session: &Arc<Session>, id: u64, ready: Ready, mode: Mode) -> Result<()> {
+    match ready.proposal.decide(mode) {
+        Decision::Lands => land(session, id, ready, Some(mode)).await,
+        decision => {
+            hold(session, id, ready, decision);
+            Ok(())
+        }
+    }
+}
+
+fn hold(session: &Session, id: u64, ready: Ready, decision: Decision) {
+    let Some(title) = session.update_job(id, |entry| entry.title.clone()) else { return };
+    let ready = up_to_date(session, ready);
+    session.set_stage(id, Stage::Proposed(ready.clone()));
+    let checks = ready.proposal.checks();
+    if decision == Decision::Refused {
+        let message = format!("{title} was not applied ({checks}). Pick `Seed: Show diff` to read why.");
+        session.tell_refusal(id, &message);
+        session.outbox.warn(&message);
+        return;
     }
     let message = match ready.proposal.concerns() {
         Some(concerns) => format!("{title} waits in the code actions, since {concerns}."),
-        None => format!("{title} waits in the code actions ({}; {}).", ready.proposal.checks(), ready.maker),
+        None => format!("{title} waits in the code actions ({checks}; {}).", ready.maker),
     };
-    session.set_stage(id, Stage::Proposed(ready.clone()));
-    session.offer(id, title, &ready, false);
+    session.offer(id, &title, &ready, false);
     session.outbox.info(&message);
-    Ok(())
 }
 
 /// A pass on text that has since changed is no pass.
-fn up_to_date(session: &Session, id: u64, ready: Ready) -> Ready {
-    let now = || {
-        let root = session.state().jobs.get(id)?.root.clone();
-        let (settings, documents) = (session.settings_now(&root).ok()?.settings, session.state().buffers.documents());
-        session.engine.snapshot(root, documents, &settings).ok()
-    };
-    match matches!(ready.proposal.verdict, Verdict::Passed(_)).then(now).flatten() {
-        Some(now) => Ready { proposal: Arc::new(ready.proposal.as_of(&now)), ..ready },
-        None => ready,
-    }
+fn up_to_date(session: &Session, ready: Ready) -> Ready {
+    let Some(then) = &ready.proposal.tested_on else { return ready };
+    let documents = session.state().buffers.documents();
+    Ready { proposal: Arc::new(ready.proposal.as_of(&then.later(documents))), ..ready }
 }
 
-/// If it does not land, it stays as a proposal that can be read and run again.
-pub(super) async fn land(session: &Arc<Session>, id: u64, ready: Ready) -> Result<()> {
+/// With a `mode`, nobody has said yes, so it has to be fit to land by itself at the moment that it does. If it does not
+/// land, it stays as a proposal that can be read and run again.
+pub(super) async fn land(session: &Arc<Session>, id: u64, ready: Ready, mode: Option<Mode>) -> Result<()> {
     let Some((root, title)) = session.update_job(id, |entry| (entry.root.clone(), entry.title.clone())) else {
         return Ok(());
     };
-    let ready = up_to_date(session, id, ready);
-    let mut delivered =
-        match session.deliver(&root, &title, &|now| seed_engine::carry(&ready.proposal.change, now)).await {
-            Ok(delivered) => delivered,
-            Err(error) => {
-                let has_conflict = error.error_code == ErrorCode::StaleContext;
-                session.set_stage(id, Stage::Proposed(Ready { has_conflict, ..ready }));
-                let next = if has_conflict { " Pick `Seed: Retry` in the code actions." } else { "" };
-                session.outbox.warn(&format!("Not applied. {error}{next}"));
-                return Ok(());
-            }
-        };
+    let latest = Mutex::new(ready.proposal.clone());
+    let decision = || mode.map_or(Decision::Lands, |mode| lock(&latest).decide(mode));
+    let fit = |now: &Snapshot| {
+        let change = seed_engine::carry(&ready.proposal.change, now)?;
+        *lock(&latest) = Arc::new(ready.proposal.as_of(now));
+        match decision() {
+            Decision::Lands => Ok(change),
+            _ => Err(Error::stale("The code changed after the tests ran.")),
+        }
+    };
+    let delivered = session.deliver(&root, &title, ready.proposal.tested_on.as_deref(), &fit).await;
+    ready.proposal.tested_on.iter().for_each(|then| then.stop_git());
+    let ready = Ready { proposal: lock(&latest).clone(), ..ready };
+    let mut delivered = match delivered {
+        Ok(delivered) => delivered,
+        Err(_) if decision() != Decision::Lands => {
+            hold(session, id, ready, decision());
+            return Ok(());
+        }
+        Err(error) => {
+            let has_conflict = error.error_code == ErrorCode::StaleContext;
+            session.set_stage(id, Stage::Proposed(Ready { has_conflict, ..ready }));
+            let next = if has_conflict { " Pick `Seed: Retry` in the code actions." } else { "" };
+            session.outbox.warn(&format!("Not applied. {error}{next}"));
+            return Ok(());
+        }
+    };
     if delivered.change.is_empty() {
         session.set_stage(id, Stage::Ended);
         session.outbox.info(&format!("{title} is already in the text."));

@@ -82,7 +82,9 @@ pub(crate) struct Jobs {
 
 impl Jobs {
     pub(crate) fn add(&mut self, root: PathBuf, task: Option<Task>, place: (PathBuf, Range<usize>)) -> u64 {
-        self.last_id += 1;
+        // An editor may keep a button past a restart, so ids follow the clock and never start again.
+        let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+        self.last_id = (self.last_id + 1).max(u64::try_from(now).unwrap_or_default());
         if self.entries.len() >= MAX_JOBS {
             let oldest = |is: fn(&Stage) -> bool| self.entries.iter().position(|entry| is(&entry.stage));
             let spare = oldest(|stage| matches!(stage, Stage::Ended))

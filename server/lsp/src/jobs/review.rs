@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use seed_context::Selection;
-use seed_engine::Consent;
 use seed_engine::history::Record;
+use seed_engine::settings::Mode;
 use seed_engine::trajectory::Fate;
+use seed_engine::{Consent, Decision};
 use seed_protocol::{Error, Result};
+use seed_workspace::Snapshot;
 use serde_json::Value;
 
 use super::host::EditorHost;
@@ -38,22 +40,37 @@ fn advance(
     Ok((id, title, left))
 }
 
-pub(crate) fn apply(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
+/// The word that `seed.apply` needs after the id, for an edit that failed its tests.
+pub(crate) const ANYWAY: &str = "anyway";
+
+pub(crate) fn apply(session: &Arc<Session>, id: Option<u64>, even_if_failed: bool) -> Result<()> {
+    let mut state = session.state();
+    let entry = state.jobs.pick(id, "proposal waiting", |entry| is_waiting(entry) || entry.draft.is_some())?;
+    let id = Some(entry.id);
+    if let Stage::Proposed(ready) = &entry.stage
+        && ready.proposal.decide(Mode::Auto) == Decision::Refused
+        && !even_if_failed
+    {
+        let (title, checks) = (&entry.title, ready.proposal.checks());
+        return Err(Error::refused(format!(
+            "{title} was not applied ({checks}). Only \"Apply {title} anyway\" in the code actions takes it."
+        )));
+    }
     // Whoever does not want to wait for the tests gets the draft, untested.
-    if let Ok(entry) = session.state().jobs.pick(id, "", |entry| is_waiting(entry) || entry.draft.is_some())
-        && let Some(draft) = entry.draft.take()
+    if let Some(draft) = entry.draft.take()
         && let Stage::Running(Some(task)) = std::mem::replace(&mut entry.stage, Stage::Proposed(draft))
     {
         task.abort();
         session.outbox.progress(entry.id, Step::End);
     }
+    drop(state);
     let next = |stage: &Stage| if matches!(stage, Stage::Preview(_)) { Stage::Running(None) } else { Stage::Landing };
     let (id, _, left) = advance(session, id, "proposal waiting", is_waiting, next)?;
     let owned = session.clone();
     spawn(session, id, async move {
         match left {
             Stage::Preview(job) => run::ask(&owned, id, &job).await,
-            Stage::Proposed(ready) => land(&owned, id, ready).await,
+            Stage::Proposed(ready) => land(&owned, id, ready, None).await,
             _ => Ok(()),
         }
     })
@@ -82,7 +99,6 @@ pub(crate) fn apply_text(session: &Arc<Session>, argument: &Value) -> Result<u64
         propose(
             &owned,
             id,
-            title,
             Ready { proposal: Arc::new(proposal), maker: "pasted".into(), has_conflict: false },
             loaded.settings.mode.unwrap_or_default(),
         )
@@ -204,7 +220,11 @@ pub(crate) fn undo(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
     drop(state);
     in_background(session, async move |session| {
         let record = known.as_ref().map_or_else(|| Record::latest(&root), |(_, landed)| Ok(landed.record.clone()))?;
-        let undone = session.deliver(&record.root, &format!("undoing {}", record.title), &|now| record.undo(now)).await;
+        let fit = |now: &Snapshot| {
+            let undo = record.undo(now)?;
+            record.check_undo(&undo, now).map(|()| undo)
+        };
+        let undone = session.deliver(&record.root, &format!("undoing {}", record.title), None, &fit).await;
         if let Some((id, landed)) = known {
             session.set_stage(id, if undone.is_ok() { Stage::Ended } else { Stage::Applied(landed) });
         }

@@ -103,7 +103,6 @@ pub(super) async fn ask(session: &Arc<Session>, id: u64, job: &Job) -> Result<()
             return propose(
                 session,
                 id,
-                &title,
                 Ready { proposal: Arc::new(proposal), maker, has_conflict: false },
                 job.settings.mode.unwrap_or_default(),
             )

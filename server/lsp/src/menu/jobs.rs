@@ -52,7 +52,12 @@ pub(super) fn job_actions<'j>(
                     offered
                 }
                 Stage::Proposed(ready) if ready.proposal.verdict.is_failure() && !ready.has_conflict => {
-                    vec![show("diff"), retry(), Some(action(format!("Apply {title} anyway"), "seed.apply")), discard()]
+                    vec![
+                        show("diff"),
+                        retry(),
+                        Some(with_words(format!("Apply {title} anyway"), "seed.apply", Some(jobs::review::ANYWAY))),
+                        discard(),
+                    ]
                 }
                 Stage::Preview(_) => {
                     vec![Some(action(format!("Send {title}"), "seed.apply")), show("request"), retry(), discard()]

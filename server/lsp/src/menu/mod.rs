@@ -2,13 +2,12 @@
 
 mod jobs;
 mod skills;
+mod trust;
 mod wire;
 
 use std::sync::Arc;
 
 use seed_context::Glance;
-use seed_engine::settings::trust::Trust;
-use seed_engine::settings::{BackendKind, RunCommands};
 use seed_skills::Freshness;
 use serde_json::{Value, json};
 
@@ -50,6 +49,7 @@ fn actions(session: &Session, params: &Params) -> Vec<Item> {
         state.jobs.findings.diagnostics(path, buffer.document.rope(), &selected).map(|it| json!(it)).collect();
     let has_job = !actions.is_empty() || undo.is_some();
     let root = state.buffers.root_of(&buffer.written_path);
+    let shown = state.settings.shown.get(&root).cloned();
     drop(state);
 
     // An editor sends a finding only with the cursor right on it, and ours apply to their whole lines.
@@ -66,23 +66,8 @@ fn actions(session: &Session, params: &Params) -> Vec<Item> {
     if is_invoked && !is_view {
         actions.extend(place.standard_skills().chain(place.added_skills()).chain(place.workflows()));
     }
-    if is_invoked && !is_view && loaded.trust == Trust::Undecided {
-        let trust = |title: &str, deny: bool| Action {
-            title: title.into(),
-            kind: ACTION,
-            command: "seed.trust",
-            arguments: Arguments::Plain(vec![json!({"uri": uri, "deny": deny})]),
-        };
-        if !loaded.guarded.is_empty() {
-            actions.push(trust("Trust this project, and use its settings", false));
-            actions.push(trust("Decline this project's settings", true));
-        } else if settings.run_commands != Some(RunCommands::Always)
-            && settings.kind_of(settings.provider()) == Some(BackendKind::Agent)
-        {
-            actions.push(trust("Trust this project, and let the agent run", false));
-        } else if has_job && settings.run_commands.unwrap_or_default() == RunCommands::Sandboxed {
-            actions.push(trust("Trust this project, and run its tests", false));
-        }
+    if is_invoked && !is_view {
+        actions.extend(trust::trust_actions(uri, &loaded, shown, has_job));
     }
     actions.extend(undo.filter(|_| is_invoked));
 

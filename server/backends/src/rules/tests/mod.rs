@@ -17,7 +17,8 @@ fn open(name: &str, fixture: &str) -> (Snapshot, Scope) {
     let root = tempfile::tempdir().unwrap().path().to_owned();
     let document = Document::new(&fixture.replace(['«', '»'], ""), Language::for_path(name.as_ref()));
     let snapshot =
-        Snapshot::new(root.clone(), HashMap::from([(root.join(name), document)]), &[], Arc::default()).unwrap();
+        Snapshot::new(root.clone(), HashMap::from([(root.join(name), document)]), &Default::default(), Arc::default())
+            .unwrap();
     let marked =
         fixture.find('«').zip(fixture.find('»')).map(|(start, end)| Selection::Bytes(start..end - '«'.len_utf8()));
     let scope = Scope::find(

@@ -1,7 +1,9 @@
 //! Calls git so that a repository's own configuration can run nothing.
 //!
-//! Only plumbing that reads or writes objects is used. Whatever looks at the working tree, such as `git diff` and
+//! Only plumbing that reads ignore rules, or reads or writes objects, is used. Whatever looks at the working tree, such as `git diff` and
 //! `git add`, would run the repository's filters, so those comparisons are made here.
+
+mod ignore;
 
 use std::io::Write as _;
 use std::path::{Component, Path, PathBuf};
@@ -11,9 +13,31 @@ use std::sync::{Arc, Mutex, OnceLock};
 use seed_edit::{Change, FileChange, Files, Source, with_endings_of};
 use seed_protocol::{Error, Result};
 
+pub(crate) use self::ignore::{IgnoreCheck, share_repository};
 use crate::process::{find_program, search_path};
 use crate::scratch::{self, Scratch};
 use crate::{Snapshot, lock};
+
+/// A git hook sets these for its own repository and its own paths.
+const REDIRECTING_VARIABLES: [&str; 8] = [
+    "GIT_DIR",
+    "GIT_COMMON_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+];
+
+fn program() -> Option<&'static PathBuf> {
+    static PROGRAM: OnceLock<Option<PathBuf>> = OnceLock::new();
+    PROGRAM.get_or_init(|| find_program("git", &search_path(), Path::new("/"))).as_ref()
+}
+
+pub(crate) fn is_installed() -> bool {
+    program().is_some()
+}
 
 struct Git<'a> {
     root: &'a Path,
@@ -25,19 +49,15 @@ impl Git<'_> {
         Ok(String::from_utf8_lossy(&self.bytes(arguments, input)?).into_owned())
     }
 
-    fn bytes(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-        let failed = |problem: &str| Error::unavailable(format!("git {} failed: {}", arguments[0], problem.trim()));
-        static PROGRAM: OnceLock<Option<PathBuf>> = OnceLock::new();
-        let program = PROGRAM.get_or_init(|| find_program("git", &search_path(), self.root));
-        let mut command = Command::new(program.as_ref().ok_or_else(|| failed("it is not on PATH"))?);
+    fn command(&self, arguments: &[&str]) -> Result<Command> {
+        let missing = || Error::unavailable(format!("git {} failed: it is not on PATH", arguments[0]));
+        let mut command = Command::new(program().ok_or_else(missing)?);
         for setting in
             ["core.fsmonitor=false", "core.hooksPath=/dev/null", "protocol.allow=never", "commit.gpgSign=false"]
         {
             command.args(["-c", setting]);
         }
-        for (variable, _) in std::env::vars_os()
-            .filter(|(name, _)| ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].iter().any(|known| name == known))
-        {
+        for variable in REDIRECTING_VARIABLES {
             command.env_remove(variable);
         }
         // A partial clone would otherwise fetch a missing object, through a command that the repository names.
@@ -45,7 +65,13 @@ impl Git<'_> {
         command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", protocols), ("GIT_OPTIONAL_LOCKS", "0")]);
         command.envs([("GIT_AUTHOR_NAME", "Seed"), ("GIT_COMMITTER_NAME", "Seed"), ("EMAIL", "seed@localhost")]);
         command.envs(self.index.map(|index| ("GIT_INDEX_FILE", index))).args(arguments).current_dir(self.root);
-        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        Ok(command)
+    }
+
+    fn bytes(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        let failed = |problem: &str| Error::unavailable(format!("git {} failed: {}", arguments[0], problem.trim()));
+        let spawned =
+            self.command(arguments)?.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut child = spawned.map_err(|error| failed(&error.to_string()))?;
         let output = std::thread::scope(|scope| {
             let stdin = child.stdin.take().filter(|_| !input.is_empty());

@@ -1,0 +1,67 @@
+//! What is doubtful about a change that is well formed. Any warning makes it wait for the user.
+
+use std::fmt;
+
+use seed_edit::Change;
+use seed_edit::check::{InterfaceChange, LostDocs};
+use seed_edit::words::some_of;
+use seed_workspace::Snapshot;
+
+/// It displays as a clause, such as "it changes the signature of `f`".
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Warning {
+    /// A parser that is often wrong found an error.
+    DoubtfulSyntax(String),
+    /// What happens to a file that the action was not about, as in "deletes a.py".
+    OtherFile(String),
+    Interface(InterfaceChange),
+    /// Places, as `file:line`.
+    BrokenCallers(Vec<String>),
+    UndefinedNames(Vec<String>),
+    /// The name of the test file.
+    WeakerTests(String),
+    LostDocs(LostDocs),
+    ReviewerObjects(String),
+    /// What a backend said of its own work.
+    Concern(String),
+}
+
+impl Warning {
+    /// What parses and may still break the code around it.
+    pub(crate) fn breakage(change: &Change, before: &Snapshot) -> Vec<Self> {
+        let after = before.with_change(change);
+        let callers: Vec<_> =
+            seed_context::broken_callers(before, &after, change).iter().map(ToString::to_string).collect();
+        let names = seed_context::undefined_names(before, &after, change);
+        let mut warnings = Vec::new();
+        if !callers.is_empty() {
+            warnings.push(Self::BrokenCallers(callers));
+        }
+        if !names.is_empty() {
+            warnings.push(Self::UndefinedNames(names));
+        }
+        warnings
+    }
+
+    pub(crate) fn is_breakage(&self) -> bool {
+        matches!(self, Self::BrokenCallers(_) | Self::UndefinedNames(_))
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::DoubtfulSyntax(clause) | Self::Concern(clause) => f.write_str(clause),
+            Self::OtherFile(what) => write!(f, "it {what}"),
+            Self::Interface(change) => change.fmt(f),
+            Self::BrokenCallers(places) => write!(f, "it breaks the caller at {}", some_of(places)),
+            Self::UndefinedNames(names) => {
+                let quoted: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
+                write!(f, "it uses {}, which nothing defines", some_of(&quoted))
+            }
+            Self::WeakerTests(file) => write!(f, "it removes or weakens a test in {file}"),
+            Self::LostDocs(lost) => lost.fmt(f),
+            Self::ReviewerObjects(reason) => write!(f, "the reviewer objects: {reason}"),
+        }
+    }
+}

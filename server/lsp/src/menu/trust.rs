@@ -1,0 +1,39 @@
+//! The actions that trust a project or decline it.
+
+use seed_engine::settings::trust::Trust;
+use seed_engine::settings::{BackendKind, Loaded, RunCommands};
+use seed_protocol::ContentHash;
+use serde_json::{Value, json};
+use tower_lsp_server::gen_lsp_types::Uri;
+
+use super::{ACTION, Action, Arguments};
+use crate::trust::hash_of_settings;
+
+/// `shown` stands for the settings that the user was last shown. `has_job` says that there is a job at the cursor.
+pub(super) fn trust_actions(uri: &Uri, loaded: &Loaded, shown: Option<ContentHash>, has_job: bool) -> Vec<Action> {
+    let action = |title: &str, argument: Value| Action {
+        title: title.into(),
+        kind: ACTION,
+        command: "seed.trust",
+        arguments: Arguments::Plain(vec![argument]),
+    };
+    let trust = |title: &str| action(title, json!({"uri": uri, "deny": false}));
+    let decline = || action("Decline this project's settings", json!({"uri": uri, "deny": true}));
+    let settings = &loaded.settings;
+    if loaded.has_skipped_settings() && shown.is_some_and(|shown| shown == hash_of_settings(loaded)) {
+        let confirmation = json!({"uri": uri, "shown": hash_of_settings(loaded)});
+        vec![action("Trust this project, with the settings shown", confirmation), decline()]
+    } else if loaded.has_undecided_settings() {
+        vec![trust("Trust this project (shows its settings first)"), decline()]
+    } else if loaded.trust != Trust::Undecided {
+        Vec::new()
+    } else if settings.run_commands != Some(RunCommands::Always)
+        && settings.kind_of(settings.provider()) == Some(BackendKind::Agent)
+    {
+        vec![trust("Trust this project, and let the agent run")]
+    } else if has_job && settings.run_commands.unwrap_or_default() == RunCommands::Sandboxed {
+        vec![trust("Trust this project, and run its tests")]
+    } else {
+        Vec::new()
+    }
+}

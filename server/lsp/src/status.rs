@@ -1,0 +1,70 @@
+//! What the server says of its settings: where code goes, and which models are there.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use seed_engine::Choice;
+use seed_engine::settings::{PRESETS, Settings};
+use seed_engine::testing::Sandbox;
+use seed_protocol::{Error, Result};
+use serde_json::{Value, json};
+
+use crate::session::Session;
+
+const LISTING_PATIENCE: Duration = Duration::from_secs(10);
+
+/// The argument is `{uri?, quiet?}`. An extension asks quietly, for its own display.
+pub(crate) async fn status(session: &Arc<Session>, argument: &Value) -> Value {
+    let is_quiet = argument["quiet"] == true;
+    let (root, running) = {
+        let state = session.state();
+        (state.buffers.root_for(argument["uri"].as_str()), state.jobs.running())
+    };
+    let loaded = session.complete_settings(&root).await;
+    let (destinations, loaded) = match loaded.and_then(|loaded| Ok((loaded.settings.destinations()?, loaded))) {
+        Ok(found) => found,
+        Err(error) => {
+            if !is_quiet {
+                session.outbox.error(&error.message);
+            }
+            return json!({"error": error.message, "presets": presets(&Settings::default()), "running": running});
+        }
+    };
+    let (choice, label) = (&destinations[0], destinations.iter().map(Choice::label).collect::<Vec<_>>().join(" + "));
+    let (trust, mode) = (loaded.trust.describe(), json!(loaded.settings.mode.unwrap_or_default()));
+    // Finding the sandbox starts a program.
+    let settings = loaded.settings.clone();
+    let sandbox = tokio::task::spawn_blocking(move || Sandbox::describe(&settings)).await.unwrap_or_default();
+    if !is_quiet {
+        let (key, mode) = (choice.key_source(), mode.as_str().unwrap_or_default());
+        session.outbox.info(&format!("{label}; {key}; mode {mode}; project {trust}; sandbox: {sandbox}."));
+    }
+    json!({
+        "label": label,
+        "presets": presets(&loaded.settings),
+        "provider": choice.name,
+        "model": choice.config.model,
+        "key_source": choice.key_source(),
+        "mode": mode,
+        "trust": loaded.trust,
+        "sandbox": sandbox,
+        "running": running,
+    })
+}
+
+/// Each as the user has adjusted it, so that whoever enters a key is told where it will go.
+fn presets(settings: &Settings) -> Vec<Value> {
+    let described = |choice: Choice| {
+        let url = choice.config.url.as_deref().and_then(|url| url::Url::parse(url).ok());
+        json!({"name": choice.name, "key_variable": choice.config.api_key_env, "host": url.as_ref().and_then(url::Url::host_str)})
+    };
+    PRESETS.iter().filter_map(|preset| settings.choose(preset.name).ok()).map(described).collect()
+}
+
+/// The argument is `{provider, uri?}`.
+pub(crate) async fn models(session: &Session, argument: &Value) -> Result<Value> {
+    let name = argument["provider"].as_str().ok_or_else(|| Error::usage("seed.models takes {provider}."))?;
+    let root = session.state().buffers.root_for(argument["uri"].as_str());
+    let loaded = session.complete_settings(&root).await?;
+    Ok(json!(session.engine.models(&loaded.choose(name)?, &loaded.settings, LISTING_PATIENCE).await?))
+}
