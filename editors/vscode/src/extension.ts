@@ -4,6 +4,7 @@ import { chooseModel } from "./model";
 import { Proposals } from "./proposals";
 import { Server } from "./server";
 import { StatusBar } from "./status";
+import { trustProject } from "./trust";
 
 const SKILLS = { refactor: "refactor", generateTest: "test", document: "document", audit: "audit", explain: "explain" };
 
@@ -31,13 +32,11 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
         await run("edit", instruction);
       }
     },
-    applyDiff: async () => {
-      if (proposals.isWaiting) {
-        return server.command("seed.apply");
-      }
-      const uri = vscode.window.activeTextEditor?.document.uri.toString();
-      return server.command("seed.apply", { uri, text: await vscode.env.clipboard.readText() });
-    },
+    applyDiff: async () => server.command("seed.apply", { uri: server.activeUri, text: await vscode.env.clipboard.readText() }),
+    applyProposal: () => server.command("seed.apply"),
+    showDiff: () => server.command("seed.showDiff"),
+    retry: () => server.command("seed.retry"),
+    trust: () => trustProject(server).then(() => status.update()),
     undo: () => server.command("seed.undo"),
     cancel: () => server.command("seed.cancel"),
     chooseModel: () => chooseModel(server),

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-import { type Proposal, type Question, type Server, withoutLinks } from "./server";
+import { type Proposal, type Question, type Refusal, type Server, withoutLinks } from "./server";
 
 const SCHEME = "seed-proposal";
 
@@ -27,16 +27,14 @@ export class Proposals implements vscode.Disposable {
           await this.ask(event);
         } else if (event.kind === "question") {
           await this.approve(event);
+        } else if (event.kind === "refusal") {
+          await this.explain(event);
         } else if (event.kind === "jobs") {
           this.waiting = event.waiting;
           await this.closeSettled();
         }
       }),
     ];
-  }
-
-  get isWaiting(): boolean {
-    return this.waiting.length > 0;
   }
 
   private async open(proposal: Proposal): Promise<void> {
@@ -57,6 +55,14 @@ export class Proposals implements vscode.Disposable {
     const choice = await vscode.window.showInformationMessage(text, "Apply", "Discard");
     if (choice) {
       await this.server.command(choice === "Apply" ? "seed.apply" : "seed.discard", id);
+    }
+  }
+
+  /** It has no Apply, since a failed edit lands only by the code action that says so. */
+  private async explain({ id, message }: Refusal): Promise<void> {
+    const choice = await vscode.window.showWarningMessage(withoutLinks(message), "Show Diff", "Discard");
+    if (choice) {
+      await this.server.command(choice === "Discard" ? "seed.discard" : "seed.showDiff", id);
     }
   }
 

@@ -3,7 +3,8 @@ import * as fs from "node:fs";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
-import { userSettings } from "./settings";
+import { editorSettings } from "./settings";
+import { WorkspaceTrust } from "./trust";
 
 export interface Proposal {
   kind: "proposal";
@@ -20,16 +21,23 @@ export interface Question {
   may_be_remembered: boolean;
 }
 
+export interface Refusal {
+  kind: "refusal";
+  id: number;
+  message: string;
+}
+
 export type SeedEvent =
   | Proposal
   | Question
+  | Refusal
   | { kind: "jobs"; running: number; waiting: number[] }
   | { kind: "settings" };
 
 export interface Status {
   label?: string;
   error?: string;
-  presets: { name: string; key_variable: string | null }[];
+  presets: { name: string; key_variable: string | null; host: string | null }[];
 }
 
 const KEYS = "keys";
@@ -39,16 +47,24 @@ export class Server {
   private client: lsp.LanguageClient | undefined;
   private readonly events = new vscode.EventEmitter<SeedEvent>();
   private readonly log = vscode.window.createOutputChannel("Seed", { log: true });
+  private readonly trust: WorkspaceTrust;
+  /** What an event has already shown with buttons, and so needs no plain message. */
+  private shownWithButtons: string | undefined;
+  private restarting: Promise<void> = Promise.resolve();
   readonly onEvent = this.events.event;
 
   constructor(private readonly context: vscode.ExtensionContext) {
+    this.trust = new WorkspaceTrust(context.workspaceState);
     const sendSettings = async (): Promise<void> => {
-      await this.client?.sendNotification("workspace/didChangeConfiguration", { settings: { seed: userSettings() } });
+      await this.client?.sendNotification("workspace/didChangeConfiguration", { settings: { seed: editorSettings() } });
       this.events.fire({ kind: "settings" });
     };
     context.subscriptions.push(
       this.log,
-      vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
+      vscode.workspace.onDidGrantWorkspaceTrust(async () => {
+        await this.trust.recordGrant();
+        await this.restart();
+      }),
       vscode.workspace.onDidChangeConfiguration(async (change) => {
         if (change.affectsConfiguration("seed")) {
           await (change.affectsConfiguration("seed.path") ? this.restart() : sendSettings());
@@ -57,13 +73,18 @@ export class Server {
     );
   }
 
-  get binary(): string {
+  /** The file whose project a command is about. */
+  get activeUri(): string | undefined {
+    return vscode.window.activeTextEditor?.document.uri.toString();
+  }
+
+  private get binary(): string {
     const bundled = this.context.asAbsolutePath(process.platform === "win32" ? "bin/seed.exe" : "bin/seed");
     return vscode.workspace.getConfiguration("seed").get<string>("path") || (fs.existsSync(bundled) ? bundled : "seed");
   }
 
   /** Stored keys reach the server as environment variables, so they are in no setting and no log. */
-  async environment(): Promise<NodeJS.ProcessEnv> {
+  private async environment(): Promise<NodeJS.ProcessEnv> {
     return { ...process.env, ...(await this.keys()) };
   }
 
@@ -75,8 +96,15 @@ export class Server {
     return JSON.parse((await this.context.secrets.get(KEYS)) ?? "{}") as Record<string, string>;
   }
 
-  async restart(): Promise<void> {
+  /** One at a time, or a server would be left running with nobody to stop it. */
+  restart(): Promise<void> {
+    this.restarting = this.restarting.catch(() => undefined).then(() => this.start());
+    return this.restarting;
+  }
+
+  private async start(): Promise<void> {
     await this.stop();
+    const seedWorkspaceTrust = await this.trust.isGranted();
     const client = new lsp.LanguageClient(
       "seed",
       "Seed",
@@ -84,15 +112,26 @@ export class Server {
       this.options(),
     );
     client.registerFeature({
-      fillClientCapabilities: (capabilities) => (capabilities.experimental = { seed: true, seedWorkspaceTrust: isTrusted() }),
+      fillClientCapabilities: (capabilities) => (capabilities.experimental = { seed: true, seedWorkspaceTrust }),
       initialize: () => undefined,
       getState: () => ({ kind: "static" }),
       clear: () => undefined,
     });
     // Its own pop-ups name no next step, so ours take their place.
     client.error = (message: string): void => this.log.error(message);
-    client.onNotification("seed/event", (event: SeedEvent) => this.events.fire(event));
-    client.onNotification(lsp.ShowMessageNotification.type, showMessage);
+    client.onNotification("seed/event", (event: SeedEvent) => {
+      if (event.kind === "refusal") {
+        this.shownWithButtons = event.message;
+      }
+      this.events.fire(event);
+    });
+    client.onNotification(lsp.ShowMessageNotification.type, async (params) => {
+      if (params.message === this.shownWithButtons) {
+        this.shownWithButtons = undefined;
+      } else {
+        await showMessage(params);
+      }
+    });
     try {
       await client.start();
       this.client = client;
@@ -125,7 +164,7 @@ export class Server {
         },
       },
       middleware: {
-        workspace: { configuration: () => [userSettings()] },
+        workspace: { configuration: () => [editorSettings()] },
         window: {
           showDocument: async (params, token, next) => {
             if (!params.uri.endsWith(".md") || !params.uri.includes("/seed/views/")) {
@@ -149,17 +188,20 @@ export class Server {
   }
 
   async status(): Promise<Status | undefined> {
-    return this.client && ((await this.command("seed.status", { quiet: true })) as Status);
+    await this.restarting;
+    return this.client && ((await this.command("seed.status", { uri: this.activeUri, quiet: true })) as Status);
   }
 
   async command(command: string, ...args: unknown[]): Promise<unknown> {
+    await this.restarting;
     if (!this.client) {
       void this.offerRestart("The server is not running.");
     }
     return this.client?.sendRequest(lsp.ExecuteCommandRequest.type, { command, arguments: args });
   }
 
-  run({ document, selection }: vscode.TextEditor, skill: string, instruction?: string): Promise<unknown> {
+  async run({ document, selection }: vscode.TextEditor, skill: string, instruction?: string): Promise<unknown> {
+    await this.restarting;
     const convert = this.client?.code2ProtocolConverter;
     return this.command("seed.run", {
       uri: convert?.asUri(document.uri),
@@ -169,12 +211,6 @@ export class Server {
       instruction,
     });
   }
-}
-
-/** With Workspace Trust turned off, every folder counts as trusted, and nobody has decided anything. */
-function isTrusted(): boolean {
-  const isAsked = vscode.workspace.getConfiguration("security.workspace.trust").get<boolean>("enabled") === true;
-  return isAsked && vscode.workspace.isTrusted;
 }
 
 function isProblem(diagnostic: vscode.Diagnostic): boolean {

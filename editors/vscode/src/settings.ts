@@ -1,15 +1,28 @@
 import * as vscode from "vscode";
 
-/** Only what the user set. A default that we sent would override their own settings file. */
-export function userSettings(): Record<string, unknown> {
+type Settings = Record<string, unknown>;
+
+/**
+ * Only what was set, since a default that we sent would override the user's own settings file. The workspace's values
+ * go apart, under `workspace`: they come with the repository, so the server asks before it uses some of them.
+ */
+export function editorSettings(): Settings {
   const section = vscode.workspace.getConfiguration("seed");
-  const keys = Object.keys(section).filter((key) => key !== "path" && typeof section[key] !== "function");
-  const entries = keys.map((key): [string, unknown] => {
+  const own: Settings = {};
+  const workspace: Settings = {};
+  for (const key of Object.keys(section).filter((key) => key !== "path" && typeof section[key] !== "function")) {
     const set = section.inspect(key);
+    if (isSet(set?.globalValue)) {
+      own[key] = set?.globalValue;
+    }
     // In an untrusted workspace only `exclude` counts, since it can only keep more at home.
-    const workspace = vscode.workspace.isTrusted || key === "exclude" ? set?.workspaceValue : undefined;
-    const isList = key === "exclude" && Array.isArray(workspace) && Array.isArray(set?.globalValue);
-    return [key, isList ? [set.globalValue, workspace].flat() : (workspace ?? set?.globalValue)];
-  });
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined && value !== ""));
+    if (isSet(set?.workspaceValue) && (vscode.workspace.isTrusted || key === "exclude")) {
+      workspace[key] = set?.workspaceValue;
+    }
+  }
+  return { ...own, workspace };
+}
+
+function isSet(value: unknown): boolean {
+  return value !== undefined && value !== "";
 }

@@ -1,74 +1,11 @@
-// Drives the installed .vsix in code-server. The Rust test that runs this owns the project and the model.
-import { execFileSync, spawn } from "node:child_process";
+// A session with each action. The Rust test that runs this owns the project and the model.
 import console from "node:console";
-import { once } from "node:events";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import process from "node:process";
-import { createInterface } from "node:readline";
 
-import { chromium } from "playwright-core";
+import { drive } from "./harness.mjs";
 
-const { HOME, SEED_SCREENSHOTS } = process.env;
-const folders = ["--user-data-dir", `${HOME}/data`, "--extensions-dir", `${HOME}/extensions`];
-const settings = {
-  "files.autoSave": "off",
-  "remote.autoForwardPorts": false,
-  "workbench.startupEditor": "none",
-  "workbench.secondarySideBar.defaultVisibility": "hidden",
-  "chat.disableAIFeatures": true,
-  "git.enabled": false,
-  "typescript.disableAutomaticTypeAcquisition": true,
-  "editor.minimap.enabled": false,
-  "editor.quickSuggestions": false,
-};
-mkdirSync(`${HOME}/data/User`, { recursive: true });
-writeFileSync(`${HOME}/data/User/settings.json`, JSON.stringify(settings));
-mkdirSync(`${HOME}/data/Machine`);
-writeFileSync(`${HOME}/data/Machine/settings.json`, "{}");
-execFileSync("code-server", [...folders, "--install-extension", process.argv[2]]);
-
-const quiet = ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust", "--disable-proxy"];
-const server = spawn("code-server", ["--auth", "none", "--bind-addr", "127.0.0.1:0", ...quiet, ...folders], {
-  env: { ...process.env, EXTENSIONS_GALLERY: "{}" },
-  stdio: ["ignore", "pipe", "ignore"],
-  detached: true,
-});
-let address;
-for await (const line of createInterface(server.stdout)) {
-  if ((address = /HTTP server listening on (\S+)/.exec(line)?.[1])) break;
-}
-server.stdout.resume();
-const browser = await chromium.launch({
-  executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
-});
-const page = await browser.newPage({ viewport: { width: 1400, height: 620 } });
-page.setDefaultTimeout(90_000);
-
-const see = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
-const message = (text) => see(".notifications-toasts", text);
-const code = (text) => see(".editor-group-container .view-lines", text);
-const screenshot = (name) => SEED_SCREENSHOTS && page.screenshot({ path: `${SEED_SCREENSHOTS}/vscode-${name}.png`, animations: "disabled" });
-
-async function quickOpen(text, row) {
-  await page.keyboard.press("Control+P");
-  await page.locator(".quick-input-box input").fill(text);
-  await see(".quick-input-list .monaco-list-row.focused", row);
-  await page.keyboard.press("Enter");
-  await page.locator(".quick-input-widget").waitFor({ state: "hidden" });
-}
-
-const command = (title) => quickOpen(`>${title}`, title);
-
-async function goTo(file, line) {
-  await command("Notifications: Clear All Notifications");
-  await quickOpen(`${process.cwd()}/${file}:${line}`, new RegExp(`^${file}`));
-  await see(".tab.active", file);
-  await see(".statusbar", `Ln ${line},`);
-}
-
-try {
-  await page.goto(`${address}?folder=${encodeURIComponent(process.cwd())}`);
+await drive(["--disable-workspace-trust"], {}, async ({ page, see, message, code, command, goTo, screenshot }) => {
   await see(".statusbar", "Seed: test/scripted");
 
   await goTo("cart.py", 5);
@@ -77,7 +14,8 @@ try {
   await page.keyboard.press("Control+Home");
   await page.keyboard.type("# typed meanwhile\n");
   console.log("release");
-  await see(".tab", "parsed, untested");
+  // With Workspace Trust turned off, nobody has trusted the project.
+  await see(".tab", "parsed, untested: `seed trust` lets tests run");
   await see(".monaco-diff-editor", "sum(prices)");
   await see(".notifications-toasts .monaco-button", "Discard");
   await screenshot("proposal");
@@ -92,6 +30,8 @@ try {
 
   await goTo("cart.py", 6);
   await command("Seed: Generate Test");
+  await see(".tab", "parsed, untested");
+  await command("Seed: Apply Proposal");
   await message("Save tests/test_cart.py");
   await command("File: Save All");
   await page.locator(".tab.dirty").first().waitFor({ state: "hidden" });
@@ -126,7 +66,7 @@ try {
   }
   await page.keyboard.press("Enter");
   await see(".tab", "parsed, untested");
-  await command("Seed: Apply Diff");
+  await command("Seed: Apply Proposal");
   await message("Applied Fix");
   await command("Notifications: Clear All Notifications");
 
@@ -136,13 +76,6 @@ try {
   await page.keyboard.press("Enter");
   await see(".statusbar", /Seed: [\w -]*rules/);
 
-  writeFileSync(`${HOME}/data/Machine/settings.json`, JSON.stringify({ "seed.path": "/missing/seed" }));
+  writeFileSync(`${process.env.HOME}/data/Machine/settings.json`, JSON.stringify({ "seed.path": "/missing/seed" }));
   await message("/missing/seed cannot be started");
-} catch (error) {
-  await screenshot("failure");
-  throw error;
-} finally {
-  await browser.close();
-  process.kill(-server.pid);
-  await once(server, "exit");
-}
+});

@@ -119,6 +119,8 @@ fn helix_with_the_shipped_configuration() {
     helix.pick("Document");
     helix.see("did not accept the key");
     helix.pick("Generate Test");
+    helix.see("waits in the code actions");
+    helix.pick("Apply");
     helix.see("assert total([1.5]) == 1");
 
     helix.go_to("risky.py:2");

@@ -3,8 +3,8 @@
 mod helix;
 
 use std::io::{BufRead as _, BufReader};
-use std::process::Stdio;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use serde_json::json;
 
@@ -86,13 +86,46 @@ fn emacs_refactors() {
     assert_eq!(String::from_utf8_lossy(&output.stdout), SHORT_CART, "{}", String::from_utf8_lossy(&output.stderr));
 }
 
+fn vscode(project: &Project, scenario: &str) -> Command {
+    let folder = format!("{REPOSITORY}/editors/vscode");
+    let mut node = project.command("node");
+    node.args([format!("{folder}/test/{scenario}"), format!("{folder}/seed.vsix")]);
+    node
+}
+
+#[test]
+#[ignore = "needs code-server, Chromium, the built .vsix and the sandbox"]
+fn vscode_lands_sends_and_trusts_nothing_by_accident() {
+    let refactors = AtomicUsize::new(0);
+    let backend = Backend::new(move |request, _| {
+        if request.path == "/v1/models" {
+            return Reply::json(200, &json!({"data": [{"id": "scripted"}]}));
+        }
+        Reply::Text(fenced(match request.prompt() {
+            prompt if prompt.contains("tests for") => "def test_run():\n    assert run('1') == 1\n",
+            prompt if prompt.contains("risky.py") => "def run(text):\n    return int(text)\n",
+            _ if refactors.fetch_add(1, Ordering::Relaxed) == 0 => SHORT_TOTAL,
+            _ => crate::testing::WRONG_TOTAL,
+        }))
+    });
+    let other = Backend::saying(&[""]);
+    let mut project =
+        shop(&backend, "checked").configured(&json!({"allowed_commands": ["python -m unittest test_cart.py"]}));
+    project.write("test_cart.py", crate::testing::TESTS);
+    project
+        .variables
+        .extend([("MODEL_URL", format!("{}/v1", backend.url)), ("OTHER_URL", format!("{}/v1", other.url))]);
+    assert!(vscode(&project, "defaults.mjs").status().unwrap().success());
+    assert_eq!(backend.requests()[0].headers["authorization"], "Bearer made-up-key");
+    assert!(other.requests().is_empty() && !project.has("tests/test_risky.py") && !project.has("test_risky.py"));
+}
+
 #[test]
 #[ignore = "needs code-server, Chromium, and the built .vsix"]
 fn vscode_with_the_installed_extension() {
-    let (backend, folder) = (model().held(), format!("{REPOSITORY}/editors/vscode"));
+    let backend = model().held();
     let project = shop(&backend, "checked");
-    let arguments = [format!("{folder}/test/drive.mjs"), format!("{folder}/seed.vsix")];
-    let mut driver = project.command("node").args(arguments).stdout(Stdio::piped()).spawn().unwrap();
+    let mut driver = vscode(&project, "drive.mjs").stdout(Stdio::piped()).spawn().unwrap();
     // It prints a line once it has typed during the job.
     BufReader::new(driver.stdout.take().unwrap()).lines().for_each(|_| backend.release());
     assert!(driver.wait().unwrap().success());

@@ -25,11 +25,15 @@ seed.equal(seed.text('cart.py'), '# 😀 typed meanwhile\n' .. original)
 
 -- Generate Test makes a file in a new folder, and then adds to it.
 seed.pick('Generate Test')
+seed.expect('waits')
+seed.pick('Apply')
 seed.expect('Save tests/test_cart.py')
 local first = 'from cart import total\n\n\ndef test_total():\n    assert total([1.5]) == 1\n'
 seed.equal(seed.text('tests/test_cart.py'), first)
 seed.open('cart.py', 5)
 seed.pick('Generate Test')
+seed.expect('waits')
+seed.pick('Apply')
 -- Neovim holds this keystroke back, so it crosses the edit.
 vim.api.nvim_buf_set_lines(vim.fn.bufnr('tests/test_cart.py'), 0, 0, true, { '# mine' })
 seed.expect('Applied')

@@ -41,6 +41,8 @@ vim.cmd.normal('r')
 seed.expect('Discarded')
 
 vim.cmd('5,9Seed test')
+seed.expect('waits')
+vim.cmd('Seed apply')
 seed.expect('Save tests/test_cart.py')
 assert(seed.text('tests/test_cart.py'):find('def test_total'))
 seed.open('cart.py', 6)

@@ -61,6 +61,7 @@ function M.command(options)
     return M.execute(COMMANDS[word], { { uri = vim.uri_from_bufnr(0) } })
   end
   local is_answer = word == 'approve' and vim.list_contains({ 'once', 'always', 'no' }, rest)
+    or word == 'apply' and rest == 'anyway'
   if COMMANDS[word] and (rest == '' or word == 'retry' or is_answer) then
     return M.execute(COMMANDS[word], rest == '' and {} or { rest })
   end
