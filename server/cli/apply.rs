@@ -2,10 +2,10 @@ use std::path::PathBuf;
 
 use seed_edit::Change;
 use seed_engine::history::Record;
-use seed_engine::settings::Mode;
 use seed_engine::trajectory::Fate;
 use seed_engine::{Decision, Proposal, Verdict};
 use seed_protocol::{Error, Result, limits};
+use seed_settings::Mode;
 
 use crate::host::TerminalHost;
 use crate::terminal::{self, counted};
@@ -132,7 +132,9 @@ pub(crate) async fn land(
     let now = project.snapshot()?;
     let change = seed_engine::carry(&proposal.change, &now)
         .map_err(|error| error.reword(|cause| format!("{cause} No file was changed. Run it again.")))?;
-    project.loaded.settings.stash_before(&change, &now, title).into_iter().for_each(|note| terminal::warn(&note));
+    seed_engine::stash_before(&project.loaded.settings, &change, &now, title)
+        .into_iter()
+        .for_each(|note| terminal::warn(&note));
     let checks = proposal.as_of(&now).checks();
     let mut record = Record::new(&project.root, title, &change);
     record.jobs.clone_from(&proposal.jobs);

@@ -2,11 +2,11 @@ use std::time::Duration;
 
 use seed_edit::Files as _;
 use seed_edit::check::is_test_path;
-use seed_engine::Choice;
-use seed_engine::settings::trust::Trust;
-use seed_engine::settings::{RunCommands, Settings, user_file};
 use seed_engine::testing::{Sandbox, test_command_for};
 use seed_protocol::{Error, Result};
+use seed_settings::Choice;
+use seed_settings::Trust;
+use seed_settings::{RunCommands, Settings, user_file};
 use seed_workspace::Snapshot;
 use seed_workspace::process::{find_program, search_path};
 
@@ -78,7 +78,7 @@ async fn backend(project: &Project, choice: &Choice, is_only: bool) -> Result<St
         Some(model) if models.iter().any(|listed| listed == model) => {
             Ok(format!("{}; it has the model {model}", choice.key_source()))
         }
-        Some(model) if !models.is_empty() || choice.config.kind == Some(seed_engine::settings::BackendKind::Ollama) => {
+        Some(model) if !models.is_empty() || choice.config.kind == Some(seed_settings::BackendKind::Ollama) => {
             let some = models.iter().take(5).cloned().collect::<Vec<_>>().join(", ");
             Err(Error::usage(format!(
                 "It does not list the model {model}. Install that, or run `seed setup` to pick from: {some}"

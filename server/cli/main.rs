@@ -25,8 +25,8 @@ use std::sync::Arc;
 
 use clap::{CommandFactory as _, Parser, Subcommand};
 use seed_engine::Engine;
-use seed_engine::settings::{Loaded, Sources};
 use seed_protocol::{Error, Result};
+use seed_settings::{Loaded, Sources};
 use seed_workspace::Snapshot;
 use serde_json::Value;
 
@@ -194,10 +194,7 @@ fn execute(Cli { config, command }: Cli) -> Result<Success> {
 }
 
 fn main() -> ExitCode {
-    // An editor waits for this start, and building the whole command line's parser is much of it.
-    let is_editor =
-        [&["lsp"][..], &["lsp", "--stdio"]].iter().any(|words| std::env::args_os().skip(1).eq(words.iter().copied()));
-    let cli = if is_editor { Cli { config: None, command: Command::Lsp { stdio: true } } } else { Cli::parse() };
+    let cli = Cli::parse();
     let worker = std::thread::Builder::new().stack_size(STACK).spawn(|| execute(cli));
     match worker.map(std::thread::JoinHandle::join) {
         Ok(Ok(Ok(true))) => ExitCode::SUCCESS,

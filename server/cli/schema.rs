@@ -1,5 +1,5 @@
-use seed_engine::settings::Settings;
 use seed_protocol::{Answer, Error, Request, Result, draft7_schema};
+use seed_settings::Settings;
 
 use crate::{Success, terminal};
 

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use seed_engine::Engine;
-use seed_engine::settings::{BUILT_IN_ENGINE, PRESETS, Settings, Sources, save_choice, user_file};
 use seed_protocol::{Error, Result};
+use seed_settings::{BUILT_IN_ENGINE, PRESETS, Settings, Sources, save_choice, user_file};
 use serde_json::{Value, json};
 
 use crate::{Success, terminal};
@@ -72,7 +72,7 @@ pub(crate) async fn execute(config_file: Option<PathBuf>, arguments: &Arguments)
     }
     let takes_model = !choice.config.is_built_in()
         && !choice.config.is_agent()
-        && choice.config.kind != Some(seed_engine::settings::BackendKind::Seed);
+        && choice.config.kind != Some(seed_settings::BackendKind::Seed);
     chosen["model"] = match &arguments.model {
         None if takes_model && (terminal::is_interactive() || choice.config.model.is_none()) => {
             json!(pick("model", &engine.models(&choice, &settings, PATIENCE).await?, choice.config.model.as_deref())?)

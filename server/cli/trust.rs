@@ -1,5 +1,5 @@
-use seed_engine::settings::trust::{self, Trust};
 use seed_protocol::{Error, Result};
+use seed_settings::Trust;
 
 use crate::{Project, Success, terminal};
 
@@ -20,7 +20,7 @@ pub(crate) async fn execute(project: &Project, arguments: &Arguments) -> Result<
             return Err(Error::refused("Nothing was recorded. `seed trust --deny` declines them."));
         }
     }
-    trust::record(&project.root, &project.loaded, trust)?;
+    project.loaded.record_trust(&project.root, trust)?;
     let consequence = match (settings.is_empty(), arguments.deny) {
         (true, true) => ". Its tests will not run.\n".into(),
         (true, false) => ". Its tests may now run.\n".into(),

@@ -14,10 +14,10 @@ use std::time::{Duration, Instant};
 
 use seed_context::Selection;
 use seed_edit::{Change, Ending, FileChange, Files as _, Reply};
-use seed_engine::settings::{Loaded, Sources};
 use seed_engine::testing::{Sandbox, passes};
 use seed_engine::{Engine, Job, Task};
 use seed_protocol::Span;
+use seed_settings::{Loaded, Sources};
 
 const SAMPLES: usize = 60;
 

@@ -104,7 +104,7 @@ fn routes_pick_a_backend_and_a_fallback_says_that_it_is_one() {
 
 #[test]
 fn every_preset_sends_its_key_from_its_own_variable_or_a_command() {
-    for preset in seed_engine::settings::PRESETS.iter().filter(|preset| preset.key_variable.is_some()) {
+    for preset in seed_settings::PRESETS.iter().filter(|preset| preset.key_variable.is_some()) {
         let backend = Backend::saying(&["Fine."]);
         let mut settings = json!({"model_provider": preset.name, "model": "m", "backends": {preset.name: {"url": format!("{}/v1", backend.url)}}});
         let mut project = Project::new(&[("a.py", NESTED)]).configured(&settings);

@@ -2,12 +2,11 @@
 
 mod agent;
 mod answer;
-mod config;
+mod built_in;
 mod data;
 mod http;
 mod model;
 mod prompt;
-pub mod rules;
 mod seed;
 mod work;
 
@@ -17,10 +16,9 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use seed_protocol::{Request, Response, Result, ToolCall};
+use seed_settings::{BackendConfig, BackendKind, Key};
 use seed_workspace::Masked;
 
-pub use agent::Dialect;
-pub use config::{BackendConfig, BackendKind, Key};
 pub use model::list_models;
 pub use prompt::prompt_for;
 
@@ -88,7 +86,7 @@ impl Connection {
 
     pub fn backend(self) -> Result<Arc<dyn Backend>> {
         Ok(match self.config.kind(&self.name)? {
-            BackendKind::Rules => Arc::new(rules::Rules),
+            BackendKind::Rules => Arc::new(built_in::Rules),
             BackendKind::Agent => Arc::new(agent::Agent::new(self)?),
             BackendKind::Seed => Arc::new(seed::SeedBackend::new(self)?),
             BackendKind::Openai => Arc::new(model::ModelBackend::new(self, &model::OpenAi)?),

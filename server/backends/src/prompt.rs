@@ -9,8 +9,8 @@ use seed_skills::Template;
 use seed_workspace::Masked;
 use serde_json::{Value, json};
 
-use crate::BackendConfig;
 use crate::work::Work;
+use seed_settings::BackendConfig;
 
 /// A scope longer than this is changed by SEARCH/REPLACE blocks, rather than written out again.
 const LONG_SCOPE_LINES: usize = 150;

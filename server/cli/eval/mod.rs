@@ -7,10 +7,10 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use seed_edit::Change;
-use seed_engine::settings::{Loaded, Mode, RunCommands};
 use seed_engine::testing::Sandbox;
 use seed_engine::{Decision, Event, Host, Outcome};
 use seed_protocol::{Error, ErrorCode, Result};
+use seed_settings::{Loaded, Mode, RunCommands};
 use seed_workspace::lock;
 use serde::Serialize;
 use serde_json::json;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use seed_context::Selection;
 use seed_edit::{Change, FileChange, Files as _};
-use seed_engine::settings::{Loaded, Settings};
 use seed_engine::{Engine, Job, Task, testing};
 use seed_protocol::{Error, Result};
+use seed_settings::{Loaded, Settings};
 use seed_workspace::Snapshot;
 use seed_workspace::scratch::{self, Scratch};
 use serde::Deserialize;

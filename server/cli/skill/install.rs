@@ -13,7 +13,7 @@ pub(crate) struct Arguments {
     /// A folder, or a git URL, which may end in `#REVISION`
     source: String,
     /// A commit, tag or branch. The default is the repository's HEAD
-    #[arg(long, value_name = "REVISION", aliases = ["revision", "ref"])]
+    #[arg(long, value_name = "REVISION")]
     rev: Option<String>,
     /// The package's folder within the source
     #[arg(long, value_name = "FOLDER")]

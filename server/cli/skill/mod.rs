@@ -7,8 +7,8 @@ mod test;
 
 use std::path::{Path, PathBuf};
 
-use seed_engine::skills::{home_of, set_enabled};
 use seed_protocol::{Error, Result};
+use seed_settings::skills::{home_of, set_enabled};
 use seed_skills::Origin;
 use serde_json::Value;
 
@@ -38,7 +38,7 @@ pub(crate) enum Command {
 #[derive(clap::Args)]
 struct Destination {
     /// Put it with your own settings, for every project
-    #[arg(long, alias = "global")]
+    #[arg(long)]
     user: bool,
 }
 

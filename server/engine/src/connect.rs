@@ -6,22 +6,17 @@ use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use seed_backends::{Backend, BackendConfig, BackendKind, Connection, Key};
+use seed_backends::{Backend, Connection};
 use seed_protocol::{Error, Result};
+use seed_settings::{Choice, Key};
 use seed_workspace::process::{find_program, search_path};
 use seed_workspace::{Cache, Document, Snapshot, lock};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::settings::Settings;
+use seed_settings::Settings;
 
 /// Long enough to unlock a password manager.
 const KEY_COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Choice {
-    pub name: String,
-    pub config: BackendConfig,
-}
 
 /// What the jobs of one process share.
 #[derive(Default)]
@@ -32,39 +27,6 @@ pub struct Engine {
     slots: Mutex<HashMap<(String, usize), Arc<Semaphore>>>,
     /// By command. The lock is held while one runs, so that a password is asked for once.
     keys: tokio::sync::Mutex<HashMap<Vec<String>, Key>>,
-}
-
-impl Choice {
-    pub fn label(&self) -> String {
-        if self.config.is_built_in() {
-            return "built-in rules".into();
-        }
-        self.config.model.as_ref().map_or_else(|| self.name.clone(), |model| format!("{}/{model}", self.name))
-    }
-
-    pub fn max_context_tokens(&self) -> usize {
-        let default = match self.config.kind {
-            Some(BackendKind::Rules) => usize::MAX / 4,
-            Some(BackendKind::Agent) => 32_000,
-            _ => 8192,
-        };
-        self.config.max_context_tokens.map_or(default, std::num::NonZeroUsize::get)
-    }
-
-    /// Where its key comes from, without the key.
-    pub fn key_source(&self) -> String {
-        match (&self.config.api_key_command, &self.config.api_key_env) {
-            (Some(command), _) => format!("key from `{}`", command.first().map_or("", String::as_str)),
-            (_, Some(variable)) if key_in(variable).is_some() => format!("key from {variable}"),
-            (_, Some(variable)) => format!("{variable} is not set"),
-            (None, None) if self.config.is_agent() => "its own login".into(),
-            (None, None) => "no key".into(),
-        }
-    }
-}
-
-fn key_in(variable: &str) -> Option<Key> {
-    std::env::var(variable).ok().map(|key| Key(key.trim().to_owned())).filter(|key| !key.0.is_empty())
 }
 
 impl Engine {
@@ -98,7 +60,7 @@ impl Engine {
                 let missing = format!(
                     "`{name}` needs a key, and {variable_name} is not set. Set it, or set `backends.{name}.api_key_command`."
                 );
-                Some(key_in(variable).ok_or(Error { is_usage: true, ..Error::unavailable(missing) })?)
+                Some(Key::from_variable(variable).ok_or(Error { is_usage: true, ..Error::unavailable(missing) })?)
             }
             (None, None) => None,
         };

@@ -1,7 +1,7 @@
 //! The one place that decides whether a change lands, for the editor and the command line alike.
 
-use crate::settings::Mode;
 use crate::{Proposal, Verdict};
+use seed_settings::Mode;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Decision {

@@ -1,5 +1,6 @@
 //! Undo records, which outlive the process that made them and need no git.
 
+use seed_settings::state;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
@@ -7,11 +8,11 @@ use std::time::{Duration, UNIX_EPOCH};
 use seed_context::{BrokenUse, broken_callers, undefined_names};
 use seed_edit::{Change, FileChange, Files as _, Source};
 use seed_protocol::{Error, Result};
-use seed_workspace::{Access, Snapshot};
+use seed_workspace::{Access, Snapshot, disk};
 use serde::{Deserialize, Serialize};
 
 use crate::trajectory::Fate;
-use crate::{Warning, carry, state};
+use crate::{Warning, carry};
 
 const FORMAT_VERSION: u32 = 1;
 const MAX_RECORDS: usize = 200;
@@ -46,6 +47,18 @@ struct StoredFile {
     /// For bringing a deleted file back.
     #[serde(flatten)]
     access: Access,
+}
+
+/// Writes a change to disk. `record` is saved first, so that a kill just after the write still leaves a way back.
+pub fn write_to_disk(change: &Change, record: Option<&Record>) -> Result<()> {
+    if let Some(record) = record {
+        record.save()?;
+    }
+    let written = disk::write(change, &state::folder("journal")?);
+    if let (Err(_), Some(record)) = (&written, record) {
+        record.forget();
+    }
+    written
 }
 
 impl Record {

@@ -4,9 +4,8 @@ use seed_edit::{Change, FileChange, Files as _, check, rebase};
 use seed_protocol::{Error, Result};
 use seed_workspace::{Snapshot, disk, git};
 
-use crate::history::Record;
-use crate::settings::Settings;
-use crate::state;
+use seed_settings::Settings;
+use seed_settings::state;
 
 /// The same change to the files as they are now. A message here names the cause, and the caller adds the next step.
 pub fn carry(change: &Change, now: &Snapshot) -> Result<Change> {
@@ -58,19 +57,16 @@ pub fn carry(change: &Change, now: &Snapshot) -> Result<Change> {
     Ok(Change::new(carried))
 }
 
-impl Settings {
-    /// Records a stash entry if that is asked for. A failure is only worth a note, since undo does not need it.
-    pub fn stash_before(&self, change: &Change, now: &Snapshot, title: &str) -> Option<String> {
-        let failure = self
-            .git_stash
-            .filter(|&is_on| is_on)
-            .and_then(|_| git::stash(now, change, &format!("seed: before {title}")).err())?;
-        Some(format!("No stash entry was recorded, since {failure}. Undo still works."))
+/// Records a stash entry if `git_stash` is on. A failure is only worth a note, since undo does not need the entry.
+pub fn stash_before(settings: &Settings, change: &Change, now: &Snapshot, title: &str) -> Option<String> {
+    if settings.git_stash != Some(true) {
+        return None;
     }
+    let failure = git::stash(now, change, &format!("seed: before {title}")).err()?;
+    Some(format!("No stash entry was recorded, since {failure}. Undo still works."))
 }
 
-/// `record` is saved first, so that a kill just after the write still leaves a way back.
-pub fn write_to_disk(change: &Change, record: Option<&Record>) -> Result<()> {
-    record.map(Record::save).transpose()?;
-    disk::write(change, &state::folder("journal")?).inspect_err(|_| record.into_iter().for_each(Record::forget))
+/// Takes back a write to disk that was killed part-way, and says whether there was one.
+pub fn recover_writes() -> bool {
+    state::path_of("journal").is_ok_and(|journals| disk::recover(&journals))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use seed_skills::{Catalog, MANIFEST, Origin, Package, Problem, Workflow};
 
-use crate::settings::{self, PROJECT_FILE};
+use seed_settings::PROJECT_FILE;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FileKind {
@@ -17,7 +17,7 @@ impl FileKind {
     /// By the file's place.
     pub fn of(path: &Path) -> Option<Self> {
         path.extension().filter(|ending| *ending == "yaml" || *ending == "yml")?;
-        let (folder, own) = (path.parent()?, crate::state::config_folder().unwrap_or_default());
+        let (folder, own) = (path.parent()?, seed_settings::state::config_folder().unwrap_or_default());
         if path.ends_with(MANIFEST) {
             Some(Self::Skill)
         } else if folder.ends_with(".seed/workflows") || folder == own.join("workflows") {
@@ -38,7 +38,7 @@ impl FileKind {
     /// A skill's problems may be in the other files of its package.
     pub fn problems(self, path: &Path, text: &str, catalog: &Catalog) -> Vec<Problem> {
         match self {
-            Self::Settings => settings::problems_in(path, text, catalog),
+            Self::Settings => seed_settings::problems_in(path, text, catalog),
             Self::Skill => {
                 let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
                 let package = Package { folder: folder.to_owned(), unsaved_manifest: Some(text.to_owned()) };

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use futures_util::FutureExt as _;
 use seed_engine::Engine;
-use seed_engine::settings::RecentSettings;
 use seed_protocol::{Error, Result};
+use seed_settings::RecentSettings;
 use tokio::runtime::Runtime;
 use tokio::sync::{Notify, watch};
 use tower_lsp_server::Client;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use seed_engine::settings::{Loaded, Sources};
 use seed_protocol::{ContentHash, Error, Result};
+use seed_settings::{Loaded, Sources};
 use seed_skills::Freshness;
 use serde_json::Value;
 use tower_lsp_server::gen_lsp_types::ConfigurationItem;

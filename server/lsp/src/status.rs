@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use seed_engine::Choice;
-use seed_engine::settings::{PRESETS, Settings};
 use seed_engine::testing::Sandbox;
 use seed_protocol::{Error, Result};
+use seed_settings::Choice;
+use seed_settings::{PRESETS, Settings};
 use serde_json::{Value, json};
 
 use crate::session::Session;

@@ -1,9 +1,9 @@
 //! Trusting a project from the editor. Settings that come with it are shown first, and only what was shown is trusted.
 
 use seed_engine::save_view;
-use seed_engine::settings::Loaded;
-use seed_engine::settings::trust::{self, Trust};
 use seed_protocol::{ContentHash, Result};
+use seed_settings::Loaded;
+use seed_settings::Trust;
 use serde_json::{Value, json};
 
 use crate::session::Session;
@@ -20,7 +20,7 @@ pub(crate) async fn decide(session: &Session, argument: &Value) -> Result<Option
     let trust = if argument["deny"] == true { Trust::Denied } else { Trust::Trusted };
     let shown = hash_of_settings(&loaded);
     if trust == Trust::Denied || !loaded.has_skipped_settings() || argument["shown"] == json!(shown) {
-        trust::record(&root, &loaded, trust)?;
+        loaded.record_trust(&root, trust)?;
         session.state().settings.shown.remove(&root);
         session.outbox.info(&format!(
             "{} is now {}. That counts from the next action.",

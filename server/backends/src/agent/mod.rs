@@ -14,7 +14,6 @@ use seed_workspace::scratch::{self, Scratch};
 use seed_workspace::{AgentCopy, AgentWork, Stamps, redact};
 use tokio::process::Command;
 
-pub use self::dialect::Dialect;
 use crate::work::Work;
 use crate::{Backend, Call, Connection, Event, Turn, answer, prompt};
 
@@ -119,7 +118,7 @@ impl Agent {
         let dialect = config.dialect.unwrap_or_default();
         let keys = self.connection.secrets();
         let on_output = |printed: &str| {
-            let words = dialect.progress(printed).map(|words| redact(&words.replace(&copied, ""), &keys));
+            let words = dialect::progress(dialect, printed).map(|words| redact(&words.replace(&copied, ""), &keys));
             words.into_iter().for_each(|words| (call.events)(Event::Working(seed_edit::words::excerpt(&words))));
         };
         let input = if self.arguments.iter().any(|word| word.contains(PROMPT_FILE)) { "" } else { &task };
@@ -143,7 +142,7 @@ impl Agent {
                 )))
             }
             Exit::Flooded => Err(limits::REPLY.exceeded(format!("The output of `{name}`"))),
-            _ => dialect.report(&ended, &output_file).map_err(|cause| {
+            _ => dialect::report(dialect, &ended, &output_file).map_err(|cause| {
                 let cause: String =
                     redact(&cause, &keys).split_whitespace().collect::<Vec<_>>().join(" ").chars().take(300).collect();
                 Error::unavailable(format!(

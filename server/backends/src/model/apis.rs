@@ -7,8 +7,8 @@ use seed_protocol::{Result, Tool};
 use serde_json::{Value, json};
 
 use super::transcript::Round;
-use crate::BackendConfig;
 use crate::http::Endpoint;
+use seed_settings::BackendConfig;
 
 /// What one event of a stream, or one whole answer, adds.
 #[derive(Default)]

@@ -7,6 +7,7 @@ mod transcript;
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
 use seed_protocol::{Error, Result};
+use seed_settings::BackendKind;
 use serde_json::Value;
 
 use self::apis::Api;
@@ -14,7 +15,7 @@ pub(crate) use self::apis::{Anthropic, Ollama, OpenAi};
 use self::transcript::Transcript;
 use crate::http::{Endpoint, Fault};
 use crate::work::Work;
-use crate::{Backend, BackendKind, Call, Connection, Event, Turn, answer, prompt};
+use crate::{Backend, Call, Connection, Event, Turn, answer, prompt};
 
 pub(crate) struct ModelBackend {
     endpoint: Endpoint,

@@ -1,8 +1,10 @@
 //! Asks the backend, and runs the tools that it calls, until it answers.
 
+use seed_settings::BackendKind;
+use seed_settings::Choice;
 use std::sync::atomic::Ordering;
 
-use seed_backends::{BackendKind, Call, Turn};
+use seed_backends::{Call, Turn};
 use seed_context::estimate_tokens;
 use seed_protocol::{Error, Request, Response, Result, ToolCall, ToolResult};
 use seed_skills::Origin;
@@ -10,10 +12,10 @@ use seed_workspace::Masked;
 use serde_json::json;
 
 use super::{Attempt, Caller, Job};
-use crate::settings::RunCommands;
 use crate::tools::Toolbox;
 use crate::trajectory::Recorder;
-use crate::{Choice, Engine, Event, Host as _};
+use crate::{Engine, Event, Host as _};
+use seed_settings::RunCommands;
 
 const MAX_ROUNDS: usize = 20;
 const MAX_CALLS_A_ROUND: usize = 32;

@@ -1,5 +1,6 @@
 //! Checks every response the same way, whichever backend made it.
 
+use seed_settings::Choice;
 use std::path::Path;
 
 use seed_context::SeedComment;
@@ -9,8 +10,8 @@ use seed_skills::Origin;
 use seed_workspace::Masked;
 
 use super::Job;
-use crate::settings::is_project_file;
-use crate::{Choice, Finished, Outcome, Proposal, Warning};
+use crate::{Finished, Outcome, Proposal, Warning};
+use seed_settings::is_project_file;
 
 impl Job {
     pub(super) fn check(
@@ -89,7 +90,7 @@ impl Job {
         let own = if choice.config.is_built_in() {
             Vec::new()
         } else {
-            seed_backends::rules::findings(&self.snapshot, &self.scope).unwrap_or_default()
+            seed_rules::findings(&self.snapshot, &self.scope).unwrap_or_default()
         };
         Ok(Audit::new(own.into_iter().chain(given.findings().iter().filter(is_in_scope).map(fitted)).collect()))
     }
@@ -155,7 +156,7 @@ pub(super) fn sound(change: Change) -> Result<Proposal> {
     let warnings = check::soundness(&change)?.into_iter().map(Warning::DoubtfulSyntax).collect();
     let is_seeds =
         |name: &str| Path::new(name).iter().any(|part| part.eq_ignore_ascii_case(".seed") || is_project_file(part));
-    let user_folder = crate::state::config_folder().ok();
+    let user_folder = seed_settings::state::config_folder().ok();
     let changes_seed = change
         .paths()
         .any(|file| is_seeds(file.name) || user_folder.as_ref().is_some_and(|folder| file.path.starts_with(folder)));

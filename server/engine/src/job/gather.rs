@@ -14,7 +14,7 @@ use seed_workspace::{Masked, git, joined};
 use serde_json::{Value, json};
 
 use super::Job;
-use crate::Choice;
+use seed_settings::Choice;
 
 /// The system prompt and a skill's own words, with room for the reason of a repair.
 const PROMPT_TOKENS: usize = 340;

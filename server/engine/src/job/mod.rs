@@ -18,6 +18,7 @@ mod task;
 mod test;
 mod workflow;
 
+use seed_settings::Choice;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex};
@@ -33,12 +34,12 @@ use seed_workspace::{Masked, Snapshot, lock};
 
 pub use self::served::Caller;
 pub use self::task::Task;
-use crate::settings::Settings;
 use crate::skills::check_dependencies;
 use crate::testing::{Sandbox, Tester};
 use crate::tools::Toolbox;
 use crate::trajectory::Recorder;
-use crate::{Choice, Engine, Event, Finished, Host, Outcome, Warning};
+use crate::{Engine, Event, Finished, Host, Outcome, Warning};
+use seed_settings::Settings;
 
 /// How often a part that is still too large is split again.
 const MAX_SPLITS: u8 = 3;

@@ -7,11 +7,11 @@ use seed_protocol::{Answer, Error, Result};
 use seed_workspace::Snapshot;
 
 use super::check::sound;
-use crate::settings::Loaded;
-use crate::settings::trust::Trust;
 use crate::testing::Tester;
 use crate::trajectory::Recorder;
 use crate::{Engine, Event, Finished, Host, Outcome, Proposal, Verdict, Warning};
+use seed_settings::Loaded;
+use seed_settings::Trust;
 
 impl Engine {
     pub async fn check_pasted(

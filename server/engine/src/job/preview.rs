@@ -11,7 +11,7 @@ impl Job {
         let mut choice = self.effective_route()[0].clone();
         if choice.config.is_built_in() {
             choice.config.max_context_tokens = std::num::NonZeroUsize::new(choice.max_context_tokens());
-            choice.config.kind = Some(seed_backends::BackendKind::Seed);
+            choice.config.kind = Some(seed_settings::BackendKind::Seed);
         }
         let choice = &choice;
         match self.gather(choice, &self.files_for(choice)) {
@@ -54,7 +54,7 @@ impl Job {
         }
         for request in self.requests()? {
             let body = match choice.config.kind {
-                Some(seed_backends::BackendKind::Seed) => format!("{:#}", serde_json::json!(request)),
+                Some(seed_settings::BackendKind::Seed) => format!("{:#}", serde_json::json!(request)),
                 _ => seed_backends::prompt_for(&request, &self.files_for(choice), &choice.config)?,
             };
             text += &format!("\n``````text\n{}\n``````\n", body.trim_end());

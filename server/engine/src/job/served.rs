@@ -12,9 +12,9 @@ use seed_workspace::{Document, Masked, Snapshot};
 use serde_json::{Value, json};
 
 use super::{Job, Task};
-use crate::settings::Loaded;
 use crate::tools::built_in_tools;
 use crate::{Engine, Finished};
+use seed_settings::Loaded;
 
 /// A request is one piece of work, and must not fan out into any number of paid calls.
 const MAX_SCOPES: usize = 50;

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use seed_backends::rules;
 use seed_context::{Scope, Selection};
 use seed_edit::Files as _;
 use seed_protocol::{Diagnostic, Error, Intent, OutputFormat, Result};
@@ -11,9 +10,9 @@ use seed_skills::Skill;
 use seed_workspace::Snapshot;
 
 use super::Job;
-use crate::Choice;
-use crate::settings::trust::Trust;
-use crate::settings::{BUILT_IN_ENGINE, Loaded};
+use seed_settings::Choice;
+use seed_settings::Trust;
+use seed_settings::{BUILT_IN_ENGINE, Loaded};
 
 /// What the user asked for.
 #[derive(Debug, Clone)]
@@ -90,7 +89,7 @@ impl Job {
         }
         let route = match loaded.skills().is_disabled(&skill) {
             false => loaded.route(&step.into_iter().chain([name, intent.name()]).collect::<Vec<_>>())?,
-            true if rules::can_do(name, file.language) => vec![loaded.settings.choose(BUILT_IN_ENGINE)?],
+            true if seed_rules::can_do(name, file.language) => vec![loaded.settings.choose(BUILT_IN_ENGINE)?],
             true => {
                 return Err(Error::refused(format!(
                     "The skill `{name}` is disabled, and the built-in engine cannot take over. Run `seed skill enable {name}`."
@@ -149,7 +148,8 @@ impl Job {
 
     /// The route from the backend that will take the job, since the built-in engine passes on what it cannot do.
     pub(super) fn effective_route(&self) -> &[Choice] {
-        let is_simple = rules::can_take(&self.skill.name, self.scope.file.language, self.task.instruction.is_some());
+        let is_simple =
+            seed_rules::can_take(&self.skill.name, self.scope.file.language, self.task.instruction.is_some());
         let first = self.route.iter().position(|choice| is_simple || !choice.config.is_built_in());
         &self.route[first.unwrap_or(0)..]
     }

@@ -10,8 +10,8 @@ use seed_skills::{Problem, Step, Workflow};
 use seed_workspace::Snapshot;
 
 use super::{Job, Task};
-use crate::settings::Loaded;
 use crate::{Consent, Engine, Event, Finished, Host, Outcome, Proposal, Question, Verdict, Warning};
+use seed_settings::Loaded;
 
 const REVIEW: &str = "review";
 

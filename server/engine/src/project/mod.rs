@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use walkdir::WalkDir;
 
 pub use self::profile::Profile;
-use crate::settings::{Names, listed};
+use seed_settings::{Names, listed};
 
 const RULES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 /// These count only beside an `agent.yaml`.

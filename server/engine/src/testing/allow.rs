@@ -4,7 +4,7 @@ use std::path::Path;
 
 use seed_workspace::resolve_links;
 
-use crate::settings::Settings;
+use seed_settings::Settings;
 
 /// For the programs that are allowed by default, the flags that only choose tests or shape the output.
 const SAFE_FLAGS: [(&str, &str); 11] = [

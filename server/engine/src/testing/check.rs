@@ -9,7 +9,7 @@ use seed_workspace::Snapshot;
 use seed_workspace::process::{find_program, search_path};
 
 use super::allow;
-use crate::settings::Settings;
+use seed_settings::Settings;
 
 /// Stands for a file's path, which differs from run to run.
 pub(super) const REPORT: &str = "$SEED_REPORT";

@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use seed_backends::rules::recording;
 use seed_context::Scope;
 use seed_context::testing::RelatedTests;
 use seed_edit::added_tests::{self, AddedTest};
@@ -13,9 +12,9 @@ use seed_edit::{Change, FileChange, Source};
 use seed_protocol::TestFile;
 use seed_workspace::Snapshot;
 
-use super::Tester;
 use super::check::{Check, Kind};
 use super::results::{Results, Status};
+use super::{Tester, recording};
 use crate::{Proposal, Verdict};
 
 /// A test that panics can keep the later ones from running, so a run may have to be repeated without it.

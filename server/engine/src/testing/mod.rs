@@ -4,6 +4,7 @@ mod allow;
 mod check;
 mod existing;
 mod generated;
+mod recording;
 mod results;
 mod sandbox;
 mod shadow;
@@ -23,9 +24,9 @@ pub(crate) use self::check::virtual_environment;
 use self::results::Results;
 pub use self::sandbox::Sandbox;
 use self::shadow::{Run, Shadow};
-use crate::settings::{Approvals, RunCommands, Settings};
 use crate::trajectory::Recorder;
 use crate::{Consent, Engine, Event, Host as _, Question};
+use seed_settings::{Approvals, RunCommands, Settings};
 
 /// Data files and installed packages are not in a baseline's key, so it does not last.
 const BASELINE_LIFE: Duration = Duration::from_secs(300);

@@ -11,7 +11,7 @@ use seed_workspace::process::{find_program, search_path};
 use seed_workspace::resolve_links;
 use seed_workspace::scratch::{self, Layer, Scratch};
 
-use crate::settings::{SandboxSettings, Settings};
+use seed_settings::{SandboxSettings, Settings};
 
 /// Where credentials and sockets are, beside the home folder.
 const HIDDEN: [&str; 8] = ["/tmp", "/var/tmp", "/run", "/home", "/root", "/mnt", "/media", "/var/snap"];

@@ -11,7 +11,7 @@ use seed_workspace::{Snapshot, resolve_links};
 
 use super::Sandbox;
 use super::check::{Check, REPORT};
-use crate::settings::Settings;
+use seed_settings::Settings;
 
 const FIXED: [(&str, &str); 6] = [
     ("CI", "1"),

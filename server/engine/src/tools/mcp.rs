@@ -18,8 +18,8 @@ use tokio::sync::OnceCell;
 use tokio::time::timeout;
 
 use super::Output;
-use crate::settings::{McpServer, Settings, listed};
-use crate::state;
+use seed_settings::state;
+use seed_settings::{McpServer, Settings, listed};
 
 /// Long enough for a launcher to download the server.
 const START_PATIENCE: Duration = Duration::from_secs(60);

@@ -13,9 +13,9 @@ use serde_json::{Map, Value, json};
 pub(crate) use self::built_in::tools as built_in_tools;
 use self::mcp::Server;
 pub(crate) use self::mcp::Servers;
-use crate::settings::Settings;
 use crate::trajectory::Recorder;
 use crate::{Consent, Engine, Event, Host as _, Question};
+use seed_settings::Settings;
 
 const SEARCH: &str = "search_tools";
 /// With more tools than this, a backend is shown only the built-in ones and a search for the rest.

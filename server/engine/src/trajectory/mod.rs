@@ -3,6 +3,7 @@
 
 mod read;
 
+use seed_settings::state;
 use std::fs::{File, OpenOptions};
 use std::io::Write as _;
 use std::path::Path;
@@ -17,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub use self::read::{Summary, find, summaries};
-use crate::{Consent, Event, Finished, Host, Outcome, Question, state};
+use crate::{Consent, Event, Finished, Host, Outcome, Question};
 
 const FORMAT_VERSION: u32 = 1;
 const FOLDER: &str = "jobs";

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{FOLDER, FORMAT_VERSION, Fate};
-use crate::state;
+use seed_settings::state;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Summary {

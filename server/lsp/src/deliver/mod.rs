@@ -13,8 +13,8 @@ use std::time::Duration;
 
 use seed_edit::{Change, FileChange, Source};
 use seed_engine::history::Record;
-use seed_engine::settings::Settings;
 use seed_protocol::{Error, Result};
+use seed_settings::Settings;
 use seed_workspace::Snapshot;
 
 use self::outcome::Landing;
@@ -92,8 +92,7 @@ impl Courier<'_> {
         for attempt in 0..TRIES {
             if attempt == 0 && self.settings.git_stash == Some(true) {
                 let now = self.moment()?.snapshot;
-                self.settings
-                    .stash_before(&fit(&now)?, &now, title)
+                seed_engine::stash_before(&self.settings, &fit(&now)?, &now, title)
                     .into_iter()
                     .for_each(|note| self.session.outbox.warn(&note));
             }

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex};
 use ropey::Rope;
 use seed_edit::FileChange;
 use seed_engine::Decision;
-use seed_engine::settings::Mode;
 use seed_engine::trajectory::Fate;
 use seed_protocol::{Error, ErrorCode, Result};
+use seed_settings::Mode;
 use seed_workspace::{Snapshot, lock};
 use tower_lsp_server::gen_lsp_types::Range;
 

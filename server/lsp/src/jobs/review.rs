@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use seed_context::Selection;
 use seed_engine::history::Record;
-use seed_engine::settings::Mode;
 use seed_engine::trajectory::Fate;
 use seed_engine::{Consent, Decision};
 use seed_protocol::{Error, Result};
+use seed_settings::Mode;
 use seed_workspace::Snapshot;
 use serde_json::Value;
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use futures_util::FutureExt as _;
 use seed_context::Selection;
-use seed_engine::settings::Mode;
 use seed_engine::{Job, Outcome, Task, save_view};
 use seed_protocol::{Error, Result};
+use seed_settings::Mode;
 use seed_workspace::resolve_links;
 
 use super::host::EditorHost;

@@ -2,9 +2,9 @@
 
 use seed_context::Glance;
 use seed_edit::words::excerpt;
-use seed_engine::settings::Settings;
 use seed_grammars::Language;
 use seed_protocol::Intent;
+use seed_settings::Settings;
 use seed_skills::{Catalog, Skill, Workflow};
 use serde_json::Value;
 use tower_lsp_server::gen_lsp_types::{Position, Range};
@@ -54,10 +54,10 @@ impl Place<'_> {
         let (intent, is_disabled) = (*skill.intent_types.first(), self.catalog.is_disabled(skill));
         let is_taken_over = || {
             self.catalog.find(None, Some(intent)).is_ok_and(|default| default.name == skill.name)
-                && !Settings::default().needs_model(skill, self.language())
+                && !seed_engine::skills::needs_model(&Settings::default(), skill, self.language())
         };
         (argument.intent_type, argument.skill) = (Some(intent.to_string()), (!is_disabled).then(|| skill.name.clone()));
-        let needs_model = !is_disabled && self.settings.needs_model(skill, self.language());
+        let needs_model = !is_disabled && seed_engine::skills::needs_model(self.settings, skill, self.language());
         let is_listed = self.settings.lists(&skill.names()) && self.fits(skill) && (!is_disabled || is_taken_over());
         is_listed.then(|| self.action(title, kind, needs_model, argument))
     }
@@ -152,7 +152,9 @@ impl Place<'_> {
                 let mut argument = self.here();
                 argument.workflow = Some(workflow.name.clone());
                 argument.intent_type = Some(steps[0].1.intent_types.first().to_string());
-                let needs_model = steps.iter().any(|(_, skill)| self.settings.needs_model(skill, self.language()));
+                let needs_model = steps
+                    .iter()
+                    .any(|(_, skill)| seed_engine::skills::needs_model(self.settings, skill, self.language()));
                 let subject =
                     self.glance.name_for(Intent::CodeRefactor).filter(|_| is_built_in).map(|name| format!(" `{name}`"));
                 self.action(&(workflow.title() + &subject.unwrap_or_default()), ACTION, needs_model, argument)

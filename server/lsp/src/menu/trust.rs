@@ -1,8 +1,8 @@
 //! The actions that trust a project or decline it.
 
-use seed_engine::settings::trust::Trust;
-use seed_engine::settings::{BackendKind, Loaded, RunCommands};
 use seed_protocol::ContentHash;
+use seed_settings::Trust;
+use seed_settings::{BackendKind, Loaded, RunCommands};
 use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::Uri;
 

@@ -1,0 +1,92 @@
+//! The built-in engine as a backend.
+
+use futures_util::FutureExt as _;
+use futures_util::future::BoxFuture;
+use seed_context::{Names, Scope};
+use seed_edit::{Change, Ending, FileChange, Files as _, Reply};
+use seed_protocol::{Audit, Commands, Data, DataSchema, Error, Intent, Output, OutputFormat, Response, Result};
+use seed_rules::{SKILLS, can_take, findings, outline};
+
+use crate::answer::with_tests;
+use crate::work::Work;
+use crate::{Backend, Call, Turn};
+
+pub(crate) struct Rules;
+
+impl Backend for Rules {
+    fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Turn>> {
+        async move { answer(&Work::of(call.request, call.files)?).map(Turn::Answer) }.boxed()
+    }
+}
+
+fn answer(work: &Work<'_>) -> Result<Response> {
+    let Work { request, files, scope, .. } = work;
+    let skill = work.built_in_skill();
+    let (name, has_instruction) = (request.skill.as_ref().unwrap_or(&skill.name), request.instruction.is_some());
+    if *name != skill.name || !can_take(name, scope.file.language, has_instruction) {
+        let what = match SKILLS.contains(&name.as_str()) {
+            _ if *name != skill.name => format!("The skill `{name}`"),
+            _ if has_instruction && name != "extract" => "An instruction".into(),
+            true => format!("The built-in engine knows Python, TypeScript and JavaScript, so {}", scope.file.name),
+            false => skill.action(),
+        };
+        return Err(Error::unavailable(format!("{what} needs a model. Run `seed setup` to choose one.")));
+    }
+    if request.intent_type == Intent::SecurityAudit {
+        let audit = Audit::new(findings(files.snapshot(), scope)?);
+        return Ok(match request.format() {
+            OutputFormat::MarkdownReport => Output::report(audit.to_markdown(&|path| files.name(path))),
+            _ => Output::JsonSchema(Data { json_schema: DataSchema::of_skill(), data: serde_json::json!(audit) }),
+        }
+        .into());
+    }
+    let (change, summary) = change(work, &skill.name)?;
+    let summary = summary.or_else(|| change.is_empty().then(|| unread_part(scope))?);
+    let output = match (request.format(), &work.tests) {
+        (OutputFormat::MarkdownReport, _) if change.is_empty() => {
+            Output::report("The built-in engine has nothing to change here.\n".into())
+        }
+        (OutputFormat::MarkdownReport, _) => Output::report(format!(
+            "The built-in engine would make this change.\n\n````diff\n{}````\n",
+            change.git_diff()
+        )),
+        (OutputFormat::ShellCommands, Some(tests)) => Output::ShellCommands(Commands {
+            shell_commands: vec![tests.command(files.snapshot())],
+            plan: Some(change.to_plan()?),
+        }),
+        _ => Output::CodeDiff(change.to_plan()?),
+    };
+    Ok(Response { output, summary })
+}
+
+/// Finding nothing in code that does not parse must not pass for a clean result.
+fn unread_part(scope: &Scope) -> Option<String> {
+    let errors = scope.file.language?.syntax_errors(&scope.file.text);
+    let error = errors.iter().find(|error| (scope.range.start..=scope.range.end).contains(&error.offset))?;
+    let line = scope.file.span_of(&(error.offset..error.offset)).start();
+    Some(format!("line {line} does not parse, so mend that first"))
+}
+
+fn change(work: &Work<'_>, skill: &str) -> Result<(Change, Option<String>)> {
+    let Work { request, files, scope, tests } = work;
+    let (snapshot, file) = (files.snapshot(), &scope.file);
+    if let Some(tests) = tests {
+        let existing = files.read(&tests.file)?.map(|file| file.text.clone()).unwrap_or_default();
+        let Some(outline) = outline::write(scope, tests, &existing) else { return Ok(Default::default()) };
+        let fenced = format!("``````\n{}``````\n", outline.code);
+        return Ok((with_tests(work, tests, &Reply::parse(&fenced, Ending::Finished)?)?, Some(outline.summary)));
+    }
+    let text = match skill {
+        "refactor" => seed_rules::simplified(snapshot, scope),
+        "document" => seed_rules::documented(scope),
+        _ => {
+            let name = request.instruction.as_deref();
+            Names::of(snapshot, file, |names| seed_rules::extracted(names, scope, name))
+                .unwrap_or(Err("it has no grammar".into()))
+                .map_err(|reason| {
+                    Error::refused(format!("These lines cannot be extracted safely, since {reason}. Select others."))
+                })?
+        }
+    };
+    Ok((Change::new([FileChange::edit(file, &seed_edit::with_endings_of(&file.text, &text))]), None))
+}

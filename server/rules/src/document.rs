@@ -1,0 +1,212 @@
+//! A doc comment from what the tree shows. It invents nothing, and leaves existing docs alone.
+
+use std::collections::HashMap;
+
+use seed_context::Scope;
+use seed_edit::rewrite::docs_edit;
+use seed_edit::{apply_edits, words::is_word_char};
+use seed_grammars::{Definition, DocstringStyle, NodeExt, Parsed, Role};
+
+use super::syntax::{
+    Parameter, ancestors, children, field, find, function_of, indent_at, is_python, one_line, parameters, raised,
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    Google,
+    Numpy,
+    Sphinx,
+    JsDoc,
+}
+
+#[derive(Default)]
+struct Facts<'t> {
+    summary: String,
+    /// Each with its type and what else is known.
+    parameters: Vec<(String, Option<String>, Option<String>)>,
+    returns: Option<String>,
+    raises: Vec<(&'t str, Option<String>)>,
+}
+
+const LONGEST_QUOTE: usize = 60;
+
+pub fn documented(scope: &Scope) -> String {
+    let Some(file) = scope.file.parsed() else { return scope.file.text.to_string() };
+    let style = match DocstringStyle::of(file.text) {
+        _ if !is_python(&file) => Style::JsDoc,
+        Some(DocstringStyle::Sphinx) => Style::Sphinx,
+        Some(DocstringStyle::Numpy) => Style::Numpy,
+        Some(DocstringStyle::Google) | None => Style::Google,
+    };
+    let quotes = if file.text.matches("'''").count() > file.text.matches("\"\"\"").count() { "'''" } else { "\"\"\"" };
+    let all = file.definitions_in(&scope.range);
+    let mut namesakes = HashMap::new();
+    all.iter().for_each(|(path, _)| *namesakes.entry(path).or_insert(0) += 1);
+    let mut edits = Vec::new();
+    let mut local_until = scope.range.start;
+    for (path, definition) in &all {
+        if definition.range.start < local_until || !matches!(definition.fact.role, Role::Function | Role::Class) {
+            continue;
+        }
+        if definition.fact.role == Role::Function {
+            local_until = definition.range.end;
+        }
+        let is_subject = scope.name.as_deref() == path.last().copied();
+        let facts = facts(&file, definition, path);
+        // A decorator may show or parse the docstring, and one of several overloads does not speak for the rest.
+        let head = &file.text[definition.range.start..definition.name.start_byte()];
+        let is_plain = head.split('@').skip(1).all(|decorator| {
+            ["staticmethod", "classmethod", "property"].iter().any(|known| decorator.starts_with(known))
+        });
+        let is_only = namesakes[path] == 1;
+        let has_news = !facts.parameters.is_empty() || facts.returns.is_some() || !facts.raises.is_empty();
+        if file.docs_of(definition).is_none()
+            && !definition.fact.node.has_error()
+            && (is_subject || (is_plain && is_only && has_news))
+        {
+            let step = definition.body.and_then(|body| {
+                indent_at(file.text, body.start_byte()).strip_prefix(indent_at(file.text, definition.range.start))
+            });
+            edits.extend(docs_edit(&file, definition, &facts.write(style, step.unwrap_or("    "), quotes)));
+        }
+    }
+    apply_edits(file.text, edits)
+}
+
+/// A name as a sentence, as in "Shipping cost." for `shipping_cost` or `shippingCost`.
+fn sentence(name: &str) -> String {
+    let mut spaced = String::new();
+    for c in name.trim_matches(['_', '#', '$']).chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(if c == '_' { ' ' } else { c });
+    }
+    let words: Vec<_> = spaced
+        .split_whitespace()
+        .map(|word| if word.len() > 1 && word == word.to_uppercase() { word.to_owned() } else { word.to_lowercase() })
+        .collect();
+    let mut letters = words.join(" ").chars().collect::<Vec<_>>().into_iter();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
+fn facts<'t>(file: &Parsed<'t>, definition: &Definition<'t>, path: &[&str]) -> Facts<'t> {
+    let summary = match path {
+        [.., class, name] if Some(*name) == file.language.traits.constructor => format!("Initialize `{class}`."),
+        _ => sentence(file.text_of(definition.name)),
+    };
+    if definition.fact.role != Role::Function {
+        return Facts { summary, ..Facts::default() };
+    }
+    let function = function_of(definition);
+    let short = |text: &str| Some(one_line(text)).filter(|line| line.len() <= LONGEST_QUOTE);
+    let described = |(index, parameter): (usize, Parameter<'t>)| {
+        let name = if parameter.name.starts_with(['{', '[']) {
+            format!("param{index}")
+        } else {
+            parameter.name.trim_start_matches("...").to_owned()
+        };
+        // A default that is a secret has no place in the docs.
+        let default =
+            parameter.default.filter(|default| default.parent().is_none_or(|whole| !holds_secret(file, whole)));
+        let note =
+            default.and_then(|default| short(file.text_of(default))).map(|default| format!("Defaults to `{default}`."));
+        (name, parameter.annotation.and_then(short), note.or(parameter.is_optional.then(|| "Optional.".into())))
+    };
+    let returns = field(function, "return_type")
+        .and_then(|annotation| short(file.text_of(annotation).trim_start_matches(':').trim()));
+    let mut raises: Vec<(&str, Option<String>)> = Vec::new();
+    for statement in find(file, function, true, |node| raised(file, node).is_some()) {
+        // A handler in the function may catch it.
+        let is_caught = ancestors(statement).take_while(|around| *around != function).any(|around| {
+            around.kind() == "try_statement"
+                && field(around, "body").is_some_and(|body| body.byte_range().contains(&statement.start_byte()))
+        });
+        let message = children(statement)
+            .first()
+            .and_then(|value| field(*value, "arguments")?.named_child(0))
+            .filter(|text| text.is_string() && !file.text_of(*text).contains('{'));
+        match (raised(file, statement), is_caught) {
+            (Some(class), false) if !raises.iter().any(|(known, _)| *known == class) => {
+                raises.push((class, message.and_then(|message| short(file.text_of(message)))))
+            }
+            (Some(class), false) => {
+                raises.iter_mut().filter(|(known, _)| *known == class).for_each(|(_, message)| *message = None)
+            }
+            _ => {}
+        }
+    }
+    Facts {
+        summary,
+        parameters: parameters(file, function).into_iter().enumerate().map(described).collect(),
+        returns: returns.filter(|returns| !matches!(returns.as_str(), "None" | "void" | "Promise<void>")),
+        raises,
+    }
+}
+
+impl Facts<'_> {
+    fn write(&self, style: Style, step: &str, quotes: &str) -> String {
+        let with = |before: &str, text: &Option<String>, after: &str| {
+            text.as_ref().map_or(String::new(), |text| format!("{before}{text}{after}"))
+        };
+        let parameters = self.parameters.iter().map(|(name, kind, note)| match style {
+            Style::Google => format!("{step}{name}{}{}", with(" (", kind, ")"), with(": ", note, "")),
+            Style::Numpy => format!("{name}{}{}", with(" : ", kind, ""), with(&format!("\n{step}"), note, "")),
+            Style::Sphinx => {
+                format!(":param {name}:{}{}", with(" ", note, ""), with(&format!("\n:type {name}: "), kind, ""))
+            }
+            Style::JsDoc => format!(
+                "@param {name}{}{}",
+                with(" - `", kind, "`."),
+                with(if kind.is_some() { " " } else { " - " }, note, "")
+            ),
+        });
+        let returns = self.returns.iter().map(|kind| match style {
+            Style::Google => format!("{step}{kind}"),
+            Style::Numpy => kind.clone(),
+            Style::Sphinx => format!(":rtype: {kind}"),
+            Style::JsDoc => format!("@returns `{kind}`."),
+        });
+        let raises = self.raises.iter().map(|(class, message)| match style {
+            Style::Google => format!("{step}{class}{}", with(": ", message, "")),
+            Style::Numpy => format!("{class}{}", with(&format!("\n{step}"), message, "")),
+            Style::Sphinx => format!(":raises {class}:{}", with(" ", message, "")),
+            Style::JsDoc => format!("@throws {{{class}}}{}", with(" ", message, "")),
+        });
+        let sections: [(&str, &str, Vec<String>); 3] = [
+            ("Args", "Parameters", parameters.collect()),
+            ("Returns", "Returns", returns.collect()),
+            ("Raises", "Raises", raises.collect()),
+        ];
+        let sections =
+            sections.into_iter().filter(|(.., lines)| !lines.is_empty()).map(|(google, numpy, lines)| match style {
+                Style::Google => format!("{google}:\n{}", lines.join("\n")),
+                Style::Numpy => format!("{numpy}\n{}\n{}", "-".repeat(numpy.len()), lines.join("\n")),
+                Style::Sphinx | Style::JsDoc => lines.join("\n"),
+            });
+        let details = sections.collect::<Vec<_>>().join(if matches!(style, Style::Google | Style::Numpy) {
+            "\n\n"
+        } else {
+            "\n"
+        });
+        let summary = if self.summary.starts_with(is_word_char) { &self.summary } else { "Undocumented." };
+        match (style, details.is_empty()) {
+            (Style::JsDoc, true) => format!("/** {summary} */"),
+            (Style::JsDoc, false) => {
+                format!("/**\n * {summary}\n *\n * {}\n */", details.replace("*/", "*\\/").replace('\n', "\n * "))
+            }
+            (_, true) => format!("{quotes}{summary}{quotes}"),
+            (_, false) => format!(
+                "{quotes}{summary}\n\n{}\n{quotes}",
+                details.replace('\\', "\\\\").replace(quotes, &format!("\\{quotes}"))
+            ),
+        }
+    }
+}
+
+/// A parameter is read as the assignment that it looks like.
+fn holds_secret(file: &Parsed<'_>, parameter: seed_grammars::Node<'_>) -> bool {
+    let name = format!("parameter.{}", file.language.extensions[0]);
+    let assignment = seed_edit::Source::new(name.clone().into(), name, file.text_of(parameter));
+    !seed_workspace::secrets_in(&assignment).is_empty() || !seed_workspace::find_secrets(&assignment.text).is_empty()
+}

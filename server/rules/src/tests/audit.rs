@@ -1,0 +1,33 @@
+//! In a fixture, a line that should be found ends with `!` and its rule.
+
+use super::open;
+use crate::findings;
+
+#[track_caller]
+fn check(name: &str, fixture: &str) {
+    let marked: Vec<_> = fixture.lines().map(|line| line.rsplit_once("  !").unwrap_or((line, ""))).collect();
+    let (snapshot, scope) = open(name, &marked.iter().map(|(code, _)| format!("{code}\n")).collect::<String>());
+    let audit = seed_protocol::Audit::new(findings(&snapshot, &scope).unwrap());
+    let found: Vec<_> =
+        audit.findings().iter().map(|finding| (marked[finding.start - 1].0, finding.rule.as_str())).collect();
+    assert_eq!(found, marked.iter().copied().filter(|(_, rule)| !rule.is_empty()).collect::<Vec<_>>());
+}
+
+#[test]
+fn python() {
+    check("a.py", include_str!("../../fixtures/audit-python.txt"));
+}
+
+#[test]
+fn ecma() {
+    for name in ["a.tsx", "a.jsx"] {
+        check(name, include_str!("../../fixtures/audit-ecma.txt"));
+    }
+    check("a.ts", "eval(a as string);  !eval");
+}
+
+#[test]
+fn code_that_does_not_parse_is_never_called_clean() {
+    let (snapshot, scope) = open("a.py", "def f(:\n    pass\n");
+    assert!(findings(&snapshot, &scope).unwrap_err().message.contains("not audited"));
+}

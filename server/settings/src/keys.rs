@@ -1,0 +1,135 @@
+//! The top-level keys.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{BackendConfig, McpServer, Names, RunCommands, SandboxSettings, listed};
+
+pub const BUILT_IN_ENGINE: &str = "rules";
+
+const ALLOWED_BY_DEFAULT: [&str; 14] = [
+    "pytest",
+    "python -m pytest",
+    "python -m unittest",
+    "vitest",
+    "jest",
+    "node --test",
+    "npm test",
+    "cargo test",
+    "cargo check",
+    "go test",
+    "ruff",
+    "black",
+    "mypy",
+    "tsc",
+];
+
+/// Every key is optional. A project's file sets those marked † only once the user trusts the project.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Settings {
+    /// † A preset, or a key of `backends`. The default is `rules`, the built-in engine.
+    pub model_provider: Option<String>,
+    /// † The model of `model_provider`. The default is the backend's own.
+    pub model: Option<String>,
+    /// † Backends by name. One with a preset's name adjusts that preset.
+    pub backends: Option<BTreeMap<String, Option<BackendConfig>>>,
+    /// † A backend by a workflow's step, by skill or by intent.
+    pub routes: Option<BTreeMap<String, String>>,
+    /// † Backends to try, in order, when one is unavailable.
+    pub fallback: Option<Names>,
+    /// The most tokens that a model is shown. The default is the backend's own, or else 8192.
+    pub max_context_tokens: Option<std::num::NonZeroUsize>,
+    /// How long a backend may say nothing. The default is 300.
+    pub timeout_seconds: Option<Seconds>,
+    /// † How often a reply that is malformed or fails tests is asked for again. The default is 2.
+    pub max_repairs: Option<u8>,
+    /// When an edit lands by itself. The default is `checked`, and a project needs your trust to loosen it.
+    pub mode: Option<Mode>,
+    /// The skills, intents or workflows to list in the menu. The default is all.
+    pub actions: Option<Names>,
+    /// The language of reports and findings. The default is the instruction's, or else English.
+    pub language: Option<String>,
+    /// Files that are never read or sent, written as in `.gitignore`. The layers add up.
+    pub exclude: Option<Names>,
+    /// † When a check on the allow-list runs. The default is `sandboxed`.
+    pub run_commands: Option<RunCommands>,
+    /// † The leading words of the commands that may run as checks. It replaces the default list.
+    pub allowed_commands: Option<Names>,
+    /// † The command that runs the tests, from the project's root. The default is detected, and runs only the related ones.
+    pub test_command: Option<Names>,
+    /// † How long one command may take. The default is 60, and a time-out means untested.
+    pub test_timeout_seconds: Option<Seconds>,
+    /// † What a check may reach.
+    pub sandbox: Option<SandboxSettings>,
+    /// † MCP servers by name, whose tools a backend may call.
+    pub mcp_servers: Option<BTreeMap<String, McpServer>>,
+    /// † Also record a git stash entry before each change. It is off, since that changes what `git stash pop` restores.
+    pub git_stash: Option<bool>,
+    /// The editor's folders, from which `exclude` holds as it does from the root.
+    #[serde(skip)]
+    pub workspace_folders: Vec<PathBuf>,
+}
+
+/// From the most lenient to the strictest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    /// An edit lands unless it carries a warning.
+    Auto,
+    /// As `auto`, but a model's code also waits unless tests passed on it.
+    #[default]
+    Checked,
+    /// Every edit waits as a proposal.
+    Confirm,
+    /// As `confirm`, and the request waits before it is sent.
+    Guided,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+#[schemars(inline, extend("exclusiveMinimum" = 0))]
+pub struct Seconds(f64);
+
+impl TryFrom<f64> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
+        if seconds > 0.0 && seconds <= 1e7 { Ok(Self(seconds)) } else { Err("expected a number of seconds above 0") }
+    }
+}
+
+impl Settings {
+    pub fn provider(&self) -> &str {
+        self.model_provider.as_deref().unwrap_or(BUILT_IN_ENGINE)
+    }
+
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs_f64(self.timeout_seconds.map_or(300.0, |seconds| seconds.0))
+    }
+
+    /// The user's own patterns. A project's are read folder by folder, since each starts from its own.
+    pub fn excluded(&self) -> &[String] {
+        listed(self.exclude.as_ref())
+    }
+
+    /// Whether the menu has an action that goes by any of these names.
+    pub fn lists(&self, names: &[&str]) -> bool {
+        self.actions.is_none() || listed(self.actions.as_ref()).iter().any(|name| names.contains(&name.as_str()))
+    }
+
+    pub fn allowed_commands(&self) -> Vec<Vec<String>> {
+        let lines: Vec<&str> = match &self.allowed_commands {
+            None => ALLOWED_BY_DEFAULT.into(),
+            own => listed(own.as_ref()).iter().map(String::as_str).collect(),
+        };
+        lines.into_iter().filter_map(shlex::split).filter(|words| !words.is_empty()).collect()
+    }
+
+    pub fn test_timeout(&self) -> Duration {
+        Duration::from_secs_f64(self.test_timeout_seconds.map_or(60.0, |seconds| seconds.0))
+    }
+}
