@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use seed_edit::Change;
 use seed_engine::history::Record;
 use seed_engine::trajectory::Fate;
-use seed_engine::{Decision, Proposal, Verdict};
+use seed_engine::{Decision, Proposal};
 use seed_protocol::{Error, Result, limits};
 use seed_settings::Mode;
 
@@ -61,19 +61,19 @@ pub(crate) fn execute(project: &Project, arguments: &Arguments) -> Result<Succes
 }
 
 pub(crate) fn tell_concerns(proposal: &Proposal) {
-    proposal.notes.iter().for_each(|note| terminal::note(note));
+    proposal.notes().iter().for_each(|note| terminal::note(note));
     proposal.concerns().into_iter().for_each(|concerns| terminal::warn(&format!("{concerns}.")));
 }
 
 /// The diff and the output go to stderr, so that no script takes them for a result.
 pub(crate) fn unless_tests_failed(proposal: &Proposal, subject: &str, maker: &str, consent: Consent) -> Result<()> {
-    let Verdict::Failed { summary, .. } = &proposal.verdict else { return Ok(()) };
+    let Some(failure) = proposal.evidence.failure() else { return Ok(()) };
     if consent.force {
-        terminal::warn(&format!("{summary}."));
+        terminal::warn(&format!("{failure}."));
         return Ok(());
     }
     terminal::note(&proposal.review(&format!("the change to {subject}"), maker));
-    Err(Error::refused(format!("The change was refused: {summary}. Run it again, or add --force to take it anyway.")))
+    Err(Error::refused(format!("The change was refused: {failure}. Run it again, or add --force to take it anyway.")))
 }
 
 pub(crate) fn size(change: &Change) -> String {

@@ -2,11 +2,13 @@ use std::time::Duration;
 
 use seed_edit::Files as _;
 use seed_edit::check::is_test_path;
-use seed_engine::testing::{Sandbox, test_command_for};
+use seed_engine::{policy, sandbox_options};
 use seed_protocol::{Error, Result};
+use seed_sandbox::Sandbox;
 use seed_settings::Choice;
 use seed_settings::Trust;
-use seed_settings::{RunCommands, Settings, user_file};
+use seed_settings::{Settings, user_file};
+use seed_verify::Permission;
 use seed_workspace::Snapshot;
 use seed_workspace::process::{find_program, search_path};
 
@@ -89,8 +91,9 @@ async fn backend(project: &Project, choice: &Choice, is_only: bool) -> Result<St
 }
 
 fn sandbox(settings: &Settings) -> String {
-    let consequence = if Sandbox::find(settings).is_ok() { "" } else { ". Checks run in a scratch copy" };
-    format!("{}{consequence}", Sandbox::describe(settings))
+    let options = sandbox_options(settings);
+    let consequence = if Sandbox::find(&options).is_ok() { "" } else { ". Checks run in a scratch copy" };
+    format!("{}{consequence}", Sandbox::describe(&options))
 }
 
 /// The command for the first of the nearest files that has one.
@@ -98,12 +101,17 @@ fn tests(snapshot: &Snapshot, project: &Project) -> String {
     const FILES_TRIED: usize = 40;
     let paths = snapshot.glob(&project.folder, "").unwrap_or_default();
     let files = paths.iter().filter(|path| !is_test_path(&snapshot.name(path))).filter_map(|path| snapshot.get(path));
-    let found =
-        files.take(FILES_TRIED).find_map(|file| test_command_for(snapshot, &file, &project.loaded.settings).ok());
-    let advice = match project.loaded.settings.run_commands.unwrap_or_default() {
-        RunCommands::Sandboxed if project.loaded.trust != Trust::Trusted => ". Run `seed trust` to let them run",
-        RunCommands::Never => ". `run_commands` is never",
+    let policy = policy(&project.loaded.settings, project.loaded.trust == Trust::Trusted);
+    let Some((check, file)) = files.take(FILES_TRIED).find_map(|file| Some((policy.check_for(snapshot, &file)?, file)))
+    else {
+        return "none detected, so edits are untested. `test_command` can name them".into();
+    };
+    let missing =
+        check.missing_program().map(|name| format!(", but `{name}` was not found. Install it, or set `test_command`"));
+    let advice = match policy.permission {
+        Permission::NeedsTrust => ". Run `seed trust` to let them run",
+        Permission::Never => ". `run_commands` is never",
         _ => "",
     };
-    found.map_or("none detected, so edits are untested. `test_command` can name them".into(), |found| found + advice)
+    format!("`{}` for {}{}{advice}", check.line(), file.name, missing.unwrap_or_default())
 }

@@ -128,14 +128,17 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
             Ok(()) => {}
         }
     }
-    bar.finish_and_clear();
     let (Some(mut finished), Some(job)) = (joined, first) else {
         return Err(failures.swap_remove(0).reword(|_| format!("All {count} files failed, for the reasons above.")));
     };
     if count > 1 {
-        finished.check_joined(&snapshot);
+        finished = job.check_together(finished, &project.engine, &*host).await?;
     }
+    bar.finish_and_clear();
     if let Outcome::Change(proposal) = &finished.outcome {
+        if count > 1 {
+            apply::unless_tests_failed(proposal, &counted(count, "file"), &finished.credit(), arguments.consent)?;
+        }
         if arguments.apply && !failures.is_empty() {
             let failed = counted(failures.len(), "file");
             return Err(Error::refused(format!(
@@ -215,7 +218,7 @@ fn print_result(
         Outcome::Change(proposal) if arguments.json => {
             let mut response = json!(finished.to_response()?);
             response["checks"] =
-                json!({"summary": proposal.checks(), "warnings": proposal.warning_texts(), "notes": proposal.notes});
+                json!({"summary": proposal.checks(), "warnings": proposal.warning_texts(), "notes": proposal.notes()});
             format!("{response:#}\n")
         }
         _ if arguments.json => format!("{:#}\n", json!(finished.to_response()?)),

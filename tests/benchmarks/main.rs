@@ -14,9 +14,9 @@ use std::time::{Duration, Instant};
 
 use seed_context::Selection;
 use seed_edit::{Change, Ending, FileChange, Files as _, Reply};
-use seed_engine::testing::{Sandbox, passes};
 use seed_engine::{Engine, Job, Task};
 use seed_protocol::Span;
+use seed_sandbox::Sandbox;
 use seed_settings::{Loaded, Sources};
 
 const SAMPLES: usize = 60;
@@ -132,9 +132,10 @@ fn shadow(root: &Path) {
     let snapshot = Engine::default().snapshot(root.to_owned(), HashMap::new(), &settings).unwrap();
     let file = snapshot.get(&root.join("django/db/models/query.py")).unwrap();
     let changed = snapshot.with_change(&Change::new([FileChange::edit(&file, &format!("{}# changed\n", file.text))]));
-    let run = || assert!(runtime.block_on(passes(&["true"], &changed, &file, &settings)).unwrap());
+    let policy = seed_engine::policy(&settings, true);
+    let run = || assert!(runtime.block_on(policy.passes(&["true"], &changed, &file)).unwrap());
     report(
-        &format!("the shadow on Django, with the sandbox {}", Sandbox::describe(&settings)),
+        &format!("the shadow on Django, with the sandbox {}", Sandbox::describe(&policy.sandbox)),
         (0..20).map(|_| timed(run)),
     );
 }

@@ -33,19 +33,18 @@ pub(crate) fn read(work: &Work<'_>, text: &str) -> Result<Response> {
 
 pub(crate) fn of_change(work: &Work<'_>, change: &Change) -> Result<Response> {
     let plan = change.to_plan()?;
-    let output = match work.tests.as_ref().filter(|_| work.request.format() == OutputFormat::ShellCommands) {
-        Some(tests) => Output::ShellCommands(Commands {
-            shell_commands: vec![tests.command(work.files.snapshot())],
-            plan: Some(plan),
-        }),
-        None => Output::CodeDiff(plan),
+    let output = match (work.request.format(), work.test_command) {
+        (OutputFormat::ShellCommands, Some(command)) => {
+            Output::ShellCommands(Commands { shell_commands: vec![command.to_owned()], plan: Some(plan) })
+        }
+        _ => Output::CodeDiff(plan),
     };
     Ok(output.into())
 }
 
 /// Any form is accepted, whichever was asked for.
 fn change(work: &Work<'_>, reply: &Reply<'_>) -> Result<Change> {
-    let Work { request, files, scope, tests } = work;
+    let Work { request, files, scope, tests, .. } = work;
     if let Some(tests) = tests {
         if reply.has_edits() {
             return reply.to_change(*files, Some(&tests.file));

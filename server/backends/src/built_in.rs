@@ -4,10 +4,10 @@ use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
 use seed_context::{Names, Scope};
 use seed_edit::{Change, Ending, FileChange, Files as _, Reply};
-use seed_protocol::{Audit, Commands, Data, DataSchema, Error, Intent, Output, OutputFormat, Response, Result};
+use seed_protocol::{Audit, Data, DataSchema, Error, Intent, Output, OutputFormat, Response, Result};
 use seed_rules::{SKILLS, can_take, findings, outline};
 
-use crate::answer::with_tests;
+use crate::answer::{of_change, with_tests};
 use crate::work::Work;
 use crate::{Backend, Call, Turn};
 
@@ -15,7 +15,7 @@ pub(crate) struct Rules;
 
 impl Backend for Rules {
     fn ask<'a>(&'a self, call: Call<'a>) -> BoxFuture<'a, Result<Turn>> {
-        async move { answer(&Work::of(call.request, call.files)?).map(Turn::Answer) }.boxed()
+        async move { answer(&Work::of(call.request, call.files, call.test_command)?).map(Turn::Answer) }.boxed()
     }
 }
 
@@ -42,19 +42,15 @@ fn answer(work: &Work<'_>) -> Result<Response> {
     }
     let (change, summary) = change(work, &skill.name)?;
     let summary = summary.or_else(|| change.is_empty().then(|| unread_part(scope))?);
-    let output = match (request.format(), &work.tests) {
-        (OutputFormat::MarkdownReport, _) if change.is_empty() => {
+    let output = match request.format() {
+        OutputFormat::MarkdownReport if change.is_empty() => {
             Output::report("The built-in engine has nothing to change here.\n".into())
         }
-        (OutputFormat::MarkdownReport, _) => Output::report(format!(
+        OutputFormat::MarkdownReport => Output::report(format!(
             "The built-in engine would make this change.\n\n````diff\n{}````\n",
             change.git_diff()
         )),
-        (OutputFormat::ShellCommands, Some(tests)) => Output::ShellCommands(Commands {
-            shell_commands: vec![tests.command(files.snapshot())],
-            plan: Some(change.to_plan()?),
-        }),
-        _ => Output::CodeDiff(change.to_plan()?),
+        _ => of_change(work, &change)?.output,
     };
     Ok(Response { output, summary })
 }
@@ -68,7 +64,7 @@ fn unread_part(scope: &Scope) -> Option<String> {
 }
 
 fn change(work: &Work<'_>, skill: &str) -> Result<(Change, Option<String>)> {
-    let Work { request, files, scope, tests } = work;
+    let Work { request, files, scope, tests, .. } = work;
     let (snapshot, file) = (files.snapshot(), &scope.file);
     if let Some(tests) = tests {
         let existing = files.read(&tests.file)?.map(|file| file.text.clone()).unwrap_or_default();

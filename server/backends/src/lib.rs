@@ -37,6 +37,8 @@ pub struct Call<'a> {
     pub request: &'a Request,
     /// The project as the request shows it, for files that an answer names beyond those sent.
     pub files: &'a Masked,
+    /// For a request for tests, the command that runs them.
+    pub test_command: Option<&'a str>,
     pub events: &'a (dyn Fn(Event) + Send + Sync),
 }
 

@@ -17,7 +17,7 @@ const LONG_SCOPE_LINES: usize = 150;
 
 /// All that a model or an agent is told for a request.
 pub fn prompt_for(request: &Request, files: &Masked, config: &BackendConfig) -> Result<String> {
-    let work = Work::of(request, files)?;
+    let work = Work::of(request, files, None)?;
     if config.is_agent() {
         for_agent(&work)
     } else {

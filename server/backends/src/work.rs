@@ -11,6 +11,7 @@ pub(crate) struct Work<'a> {
     pub(crate) files: &'a Masked,
     pub(crate) scope: Scope,
     pub(crate) tests: Option<TestPlan>,
+    pub(crate) test_command: Option<&'a str>,
 }
 
 impl<'a> Work<'a> {
@@ -26,7 +27,7 @@ impl<'a> Work<'a> {
         format == OutputFormat::CodeDiff || format == OutputFormat::ShellCommands && self.tests.is_some()
     }
 
-    pub(crate) fn of(request: &'a Request, files: &'a Masked) -> Result<Self> {
+    pub(crate) fn of(request: &'a Request, files: &'a Masked, test_command: Option<&'a str>) -> Result<Self> {
         let context = &request.context_scope;
         let target = context.file_paths.first();
         let file = files
@@ -53,6 +54,6 @@ impl<'a> Work<'a> {
         };
         let wants_tests = request.intent_type == Intent::TestGeneration;
         let tests = wants_tests.then(|| TestPlan::for_scope(files.snapshot(), &scope, Some(context))).transpose()?;
-        Ok(Self { request, files, scope, tests })
+        Ok(Self { request, files, scope, tests, test_command })
     }
 }

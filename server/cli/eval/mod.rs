@@ -7,9 +7,9 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use seed_edit::Change;
-use seed_engine::testing::Sandbox;
 use seed_engine::{Decision, Event, Host, Outcome};
 use seed_protocol::{Error, ErrorCode, Result};
+use seed_sandbox::Sandbox;
 use seed_settings::{Loaded, Mode, RunCommands};
 use seed_workspace::lock;
 use serde::Serialize;
@@ -77,7 +77,7 @@ impl Host for Watcher<'_> {
 pub(crate) async fn execute(project: &Project, arguments: &Arguments) -> Result<Success> {
     let mut loaded = project.loaded.clone();
     let settings = &mut loaded.settings;
-    if let Err(reason) = Sandbox::find(settings)
+    if let Err(reason) = Sandbox::find(&seed_engine::sandbox_options(settings))
         && !arguments.yes
         && settings.run_commands != Some(RunCommands::Always)
     {

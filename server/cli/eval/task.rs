@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use seed_context::Selection;
 use seed_edit::{Change, FileChange, Files as _};
-use seed_engine::{Engine, Job, Task, testing};
+use seed_engine::{Engine, Job, Task, policy};
 use seed_protocol::{Error, Result};
 use seed_settings::{Loaded, Settings};
 use seed_workspace::Snapshot;
@@ -99,7 +99,7 @@ impl<'a> Bench<'a> {
     async fn passes(&self, snapshot: &Snapshot, settings: &Settings) -> bool {
         let (code, _, command) = self.task.layout();
         let Some(code) = snapshot.get(&snapshot.root().join(code)) else { return false };
-        testing::passes(command, snapshot, &code, settings).await == Ok(true)
+        policy(settings, true).passes(command, snapshot, &code).await.unwrap_or(false)
     }
 
     /// Whether this machine can run the task's language.

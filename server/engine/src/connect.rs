@@ -22,7 +22,7 @@ const KEY_COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
 #[derive(Default)]
 pub struct Engine {
     cache: Arc<Cache>,
-    pub(crate) runs: crate::testing::Runs,
+    pub(crate) verifiers: seed_verify::Shared,
     pub(crate) servers: crate::tools::Servers,
     slots: Mutex<HashMap<(String, usize), Arc<Semaphore>>>,
     /// By command. The lock is held while one runs, so that a password is asked for once.

@@ -3,37 +3,13 @@
 use seed_protocol::{Error, Result};
 use seed_workspace::Snapshot;
 
-use crate::{Finished, Outcome, Warning, carry};
+use crate::{Finished, Outcome, Proposal, Warning, carry};
 
 impl Finished {
     /// Adds another outcome of the same action. `snapshot` is what this one was made from. A failure changes nothing.
     pub fn join(&mut self, next: Self, snapshot: &Snapshot) -> Result<()> {
         match (&mut self.outcome, next.outcome) {
-            (Outcome::Change(first), Outcome::Change(mut second)) => {
-                let verdict = match (first.change.is_empty(), second.change.is_empty()) {
-                    (true, _) => second.verdict,
-                    (_, true) => first.verdict.clone(),
-                    _ => first.verdict.clone().and(second.verdict),
-                };
-                if second.change.paths().any(|file| first.change.paths().any(|other| other.path == file.path)) {
-                    let clash =
-                        |_| Error::refused("Two parts of the work change the same lines. Run it on less at a time.");
-                    second.change = carry(&second.change, &snapshot.with_change(&first.change)).map_err(clash)?;
-                }
-                first.change = std::mem::take(&mut first.change).then(second.change);
-                first.verdict = verdict;
-                unite(&mut first.notes, second.notes);
-                unite(&mut first.jobs, second.jobs);
-                first.changes_seed |= second.changes_seed;
-                first.is_models_code |= second.is_models_code;
-                unite(&mut first.warnings, second.warnings);
-                unite(&mut first.validation_steps, second.validation_steps);
-                first
-                    .shell_commands
-                    .iter_mut()
-                    .zip(second.shell_commands)
-                    .for_each(|(first, second)| unite(first, second));
-            }
+            (Outcome::Change(first), Outcome::Change(second)) => first.join(second, snapshot)?,
             (Outcome::Report(first), Outcome::Report(second)) => *first = format!("{}\n\n{second}", first.trim_end()),
             (Outcome::Commands { commands, notes }, Outcome::Commands { commands: more, notes: more_notes }) => {
                 unite(commands, more);
@@ -47,11 +23,9 @@ impl Finished {
                 ));
             }
         }
-        if !self.maker.contains(&next.maker) {
-            self.maker = format!("{} and {}", self.maker, next.maker);
-        }
+        unite(&mut self.makers, next.makers);
         if self.summary != next.summary {
-            // What the parts' summaries start with still holds, as "an outline" does.
+            // Of differing summaries, a first clause that they share still holds, such as "an outline".
             let kind = |summary: &String| summary.split(',').next().map(String::from);
             let kinds: Vec<_> = self.summary.iter().chain(&next.summary).filter_map(kind).collect();
             self.summary = kinds.first().filter(|first| kinds.iter().all(|other| other == *first)).cloned();
@@ -59,8 +33,8 @@ impl Finished {
         Ok(())
     }
 
-    /// Call it once all are joined. One part may mend what another breaks, or use what another removes.
-    pub fn check_joined(&mut self, snapshot: &Snapshot) {
+    /// Works out the warnings about breakage again, once all are joined. One part may mend what another breaks, or use what another removes.
+    pub(crate) fn check_joined(&mut self, snapshot: &Snapshot) {
         if let Outcome::Change(proposal) = &mut self.outcome {
             proposal.warnings.retain(|warning| !warning.is_breakage());
             proposal.warnings.extend(Warning::breakage(&proposal.change, snapshot));
@@ -68,6 +42,33 @@ impl Finished {
     }
 }
 
+impl Proposal {
+    fn join(&mut self, mut next: Self, snapshot: &Snapshot) -> Result<()> {
+        if next.change.paths().any(|file| self.change.paths().any(|other| other.path == file.path)) {
+            let clash = |_| Error::refused("Two parts of the work change the same lines. Run it on less at a time.");
+            next.change = carry(&next.change, &snapshot.with_change(&self.change)).map_err(clash)?;
+        }
+        if self.change.is_empty() {
+            self.evidence.verdict = next.evidence.verdict;
+        } else if !next.change.is_empty() {
+            self.evidence.verdict = self.evidence.verdict.clone().and(next.evidence.verdict);
+        }
+        self.change = std::mem::take(&mut self.change).then(next.change);
+        self.evidence.notes.extend(next.evidence.notes);
+        self.changes_seed |= next.changes_seed;
+        self.is_models_code |= next.is_models_code;
+        unite(&mut self.remarks, next.remarks);
+        unite(&mut self.jobs, next.jobs);
+        unite(&mut self.warnings, next.warnings);
+        unite(&mut self.validation_steps, next.validation_steps);
+        if let (Some(commands), Some(more)) = (&mut self.shell_commands, next.shell_commands) {
+            unite(commands, more);
+        }
+        Ok(())
+    }
+}
+
+/// Adds the items that `first` does not have yet.
 fn unite<T: PartialEq>(first: &mut Vec<T>, mut second: Vec<T>) {
     second.retain(|item| !first.contains(item));
     first.extend(second);

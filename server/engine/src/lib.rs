@@ -1,4 +1,4 @@
-//! The job, and all that it needs whoever starts it: settings and trust, checks and the sandbox, and history.
+//! The job, whoever starts it: gather, ask, check, verify and decide. Also its log, and undo.
 
 mod connect;
 mod decision;
@@ -11,9 +11,9 @@ mod outcome;
 mod problems;
 pub mod project;
 pub mod skills;
-pub mod testing;
 mod tools;
 pub mod trajectory;
+mod verification;
 mod views;
 mod warning;
 
@@ -23,7 +23,8 @@ pub use history::write_to_disk;
 pub use host::{Consent, Event, Host, Question};
 pub use job::{Caller, Job, Task};
 pub use landing::{carry, recover_writes, stash_before};
-pub use outcome::{Finished, Outcome, Proposal, Verdict};
+pub use outcome::{Finished, Outcome, Proposal};
 pub use problems::FileKind;
+pub use verification::{policy, sandbox_options};
 pub use views::save_view;
 pub use warning::Warning;

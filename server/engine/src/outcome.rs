@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use seed_edit::Change;
 use seed_protocol::{Audit, Commands, Data, DataSchema, Output, Response, Result};
-
+use seed_verify::{Evidence, Untested, Verdict};
 use seed_workspace::Snapshot;
 
 use crate::Warning;
@@ -12,8 +12,8 @@ use crate::Warning;
 #[derive(Debug, Clone)]
 pub struct Finished {
     pub outcome: Outcome,
-    /// Which backend made it, and whether as a fallback.
-    pub maker: String,
+    /// The backends that made it, each with whether it stood in as a fallback.
+    pub makers: Vec<String>,
     pub summary: Option<String>,
 }
 
@@ -35,58 +35,20 @@ pub enum Outcome {
 pub struct Proposal {
     pub change: Change,
     pub warnings: Vec<Warning>,
-    /// It touches Seed's own settings or skills.
+    /// The change touches Seed's own settings or skills.
     pub changes_seed: bool,
-    /// A model or an agent wrote code in it, which may parse and still be wrong. Comments alone are no code.
+    /// A model or an agent wrote code in the change, which may parse and still be wrong. Comments alone are no code.
     pub is_models_code: bool,
     pub validation_steps: Vec<String>,
     /// Set where the answer's format was `shell_commands`.
     pub shell_commands: Option<Vec<String>>,
-    pub verdict: Verdict,
+    pub evidence: Evidence,
     /// The project as the job saw it, and as the tests ran on it.
     pub tested_on: Option<Arc<Snapshot>>,
-    /// Sentences on what was run, or left out.
-    pub notes: Vec<String>,
+    /// What a workflow's other steps said of the change.
+    pub remarks: Vec<String>,
     /// The trajectories of the jobs that made it.
     pub jobs: Vec<String>,
-}
-
-#[derive(Debug, Clone)]
-pub enum Verdict {
-    /// With the reason, where there is more to say.
-    Untested(Option<String>),
-    /// With the counts.
-    Passed(String),
-    Failed {
-        summary: String,
-        /// What the backend is told.
-        feedback: String,
-        output: String,
-    },
-}
-
-impl Default for Verdict {
-    fn default() -> Self {
-        Self::Untested(None)
-    }
-}
-
-impl Verdict {
-    pub fn is_failure(&self) -> bool {
-        matches!(self, Self::Failed { .. })
-    }
-
-    /// Of two changes as one: the worse.
-    pub(crate) fn and(self, other: Self) -> Self {
-        match (self, other) {
-            (failure @ Self::Failed { .. }, _) | (_, failure @ Self::Failed { .. }) => failure,
-            (Self::Passed(first), Self::Passed(second)) if first.len() < 60 => {
-                Self::Passed(format!("{first}; {second}"))
-            }
-            (Self::Passed(first), Self::Passed(_)) => Self::Passed(format!("{}…", first.trim_end_matches('…'))),
-            (Self::Passed(_) | Self::Untested(None), untested @ Self::Untested(_)) | (untested, _) => untested,
-        }
-    }
 }
 
 impl Proposal {
@@ -95,23 +57,34 @@ impl Proposal {
         let mut changed = self.change.files.iter().filter_map(|file| file.after()).peekable();
         let is_parsed = changed.peek().is_some() && changed.all(|file| file.language.is_some());
         let parsed = if is_parsed { "parsed" } else { "not parsed" };
-        match &self.verdict {
-            Verdict::Untested(None) => format!("{parsed}, untested"),
-            Verdict::Untested(Some(reason)) => format!("{parsed}, untested: {reason}"),
-            Verdict::Passed(counts) => format!("{parsed}, tested: {counts}"),
-            Verdict::Failed { summary, .. } => format!("{parsed}, {summary}"),
-        }
+        format!("{parsed}, {}", self.evidence.verdict)
     }
 
     /// A pass holds only for the text that it ran on.
     #[must_use]
     pub fn as_of(&self, now: &Snapshot) -> Self {
-        match (&self.verdict, &self.tested_on) {
-            (Verdict::Passed(_), Some(then)) if then.has_changed_by(now) => {
-                Self { verdict: Verdict::Untested(Some("the code changed after the tests ran".into())), ..self.clone() }
-            }
-            _ => self.clone(),
+        let mut proposal = self.clone();
+        if self.evidence.is_pass() && self.tested_on.as_ref().is_some_and(|then| then.has_changed_by(now)) {
+            proposal.evidence.verdict = Verdict::Untested(Some(Untested::Stale));
         }
+        proposal
+    }
+
+    /// The commands with which the backend suggests checking the change.
+    pub fn suggested_commands(&self) -> impl Iterator<Item = &String> {
+        self.validation_steps.iter().chain(self.shell_commands.iter().flatten())
+    }
+
+    /// Sentences on what was run or left out, and then the remarks.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        for note in self.evidence.notes.iter().map(ToString::to_string).chain(self.remarks.iter().cloned()) {
+            // Joined changes may each bring the same note.
+            if !notes.contains(&note) {
+                notes.push(note);
+            }
+        }
+        notes
     }
 
     pub fn warning_texts(&self) -> Vec<String> {
@@ -130,12 +103,11 @@ impl Proposal {
         let mut header =
             vec![format!("Seed: {title}"), format!("Made by {maker}"), format!("Checked: {}", self.checks())];
         header.extend(self.concerns().map(|concerns| format!("Warning: {concerns}")));
-        let is_run = !matches!(self.verdict, Verdict::Untested(_));
-        let steps = self.validation_steps.iter().chain(self.shell_commands.iter().flatten());
-        let unmentioned = steps.filter(|step| !is_run && !self.notes.iter().any(|note| note.contains(*step)));
-        header.extend(unmentioned.map(|step| format!("Suggested: {step}")).chain(self.notes.iter().cloned()));
-        if let Verdict::Failed { output, .. } = &self.verdict {
-            header.push(format!("\n{output}"));
+        let not_run = self.suggested_commands().filter(|command| !self.evidence.accounts_for(command));
+        header.extend(not_run.map(|command| format!("Suggested: {command}")));
+        header.extend(self.notes());
+        if let Some(failure) = self.evidence.failure() {
+            header.push(format!("\n{}", failure.output));
         }
         let lines = header.iter().flat_map(|text| text.split(['\r', '\n']));
         let header: String = lines.map(|line| format!("{}\n", format!("# {line}").trim_end())).collect();
@@ -152,15 +124,19 @@ impl Finished {
         self.proposal().is_some_and(|proposal| proposal.change.is_empty())
     }
 
+    pub fn maker(&self) -> String {
+        self.makers.join(" and ")
+    }
+
     /// The maker, and what it says of its own work.
     pub fn credit(&self) -> String {
-        let summary =
-            self.summary.as_deref().and_then(|summary| summary.lines().next()).filter(|line| !line.trim().is_empty());
-        summary.map_or_else(
-            || self.maker.clone(),
-            |line| format!("{}: {}", self.maker, line.trim_end_matches('.').chars().take(80).collect::<String>()),
-        )
+        let line = self.summary.as_deref().and_then(|summary| summary.lines().next()).unwrap_or_default();
+        if line.trim().is_empty() {
+            return self.maker();
+        }
+        format!("{}: {}", self.maker(), line.trim_end_matches('.').chars().take(80).collect::<String>())
     }
+
     /// The outcome as a Seed response, about the real files.
     pub fn to_response(&self) -> Result<Response> {
         let output = match &self.outcome {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use seed_engine::testing::Sandbox;
 use seed_protocol::{Error, Result};
+use seed_sandbox::Sandbox;
 use seed_settings::Choice;
 use seed_settings::{PRESETS, Settings};
 use serde_json::{Value, json};
@@ -34,7 +34,9 @@ pub(crate) async fn status(session: &Arc<Session>, argument: &Value) -> Value {
     let (trust, mode) = (loaded.trust.describe(), json!(loaded.settings.mode.unwrap_or_default()));
     // Finding the sandbox starts a program.
     let settings = loaded.settings.clone();
-    let sandbox = tokio::task::spawn_blocking(move || Sandbox::describe(&settings)).await.unwrap_or_default();
+    let sandbox = tokio::task::spawn_blocking(move || Sandbox::describe(&seed_engine::sandbox_options(&settings)))
+        .await
+        .unwrap_or_default();
     if !is_quiet {
         let (key, mode) = (choice.key_source(), mode.as_str().unwrap_or_default());
         session.outbox.info(&format!("{label}; {key}; mode {mode}; project {trust}; sandbox: {sandbox}."));

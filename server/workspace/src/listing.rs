@@ -157,6 +157,11 @@ impl Snapshot {
         listed.map(|entry| entry.path.as_path()).chain(self.unlisted(family))
     }
 
+    /// The project's folders that git does not ignore, without the root.
+    pub fn own_folders(&self) -> Vec<PathBuf> {
+        self.own_entries().into_iter().filter(|entry| entry.kind.is_dir()).map(|entry| entry.path).collect()
+    }
+
     /// All that git does not ignore and that is no tool's cache, hidden files too.
     pub(crate) fn own_entries(&self) -> Vec<walk::Entry> {
         walk(self.root(), Some(&self.privacy), |entry| !entry.is_cache()).unwrap_or_default()

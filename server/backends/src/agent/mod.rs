@@ -102,7 +102,7 @@ impl Agent {
     async fn answer(&self, call: Call<'_>) -> Result<Response> {
         let Connection { name, config, timeout, confinement, .. } = &self.connection;
         let (work, scratch, root) =
-            (Work::of(call.request, call.files)?, Scratch::new()?, call.files.snapshot().root());
+            (Work::of(call.request, call.files, call.test_command)?, Scratch::new()?, call.files.snapshot().root());
         let (prompt_file, output_file) = (scratch.path().join("task.md"), scratch.path().join("output.json"));
         let folder = scratch.folder("project")?;
         let command = self.command(root, &folder, &prompt_file, &output_file)?;

@@ -38,7 +38,7 @@ impl ModelBackend {
     }
 
     async fn answer(&self, call: Call<'_>) -> Result<Turn> {
-        let work = Work::of(call.request, call.files)?;
+        let work = Work::of(call.request, call.files, call.test_command)?;
         let config = &self.endpoint.connection.config;
         let (given, rounds) = self.transcript.sort(&call.request.tool_results);
         let prompt = prompt::for_model(&work, &given)?;

@@ -1,3 +1,5 @@
+//! The test conventions of JavaScript and TypeScript.
+
 use std::path::{Path, PathBuf};
 
 use seed_edit::rewrite::TestSetting;
@@ -51,6 +53,10 @@ fn configured_framework(subject: &Subject<'_>) -> Option<&'static str> {
 }
 
 impl Conventions for Ecma {
+    fn manifests(&self) -> &'static [&'static str] {
+        &["package.json"]
+    }
+
     fn locate(&self, subject: &Subject<'_>) -> (PathBuf, &'static str) {
         let package = subject.package(&["package.json"]);
         let tests = subject.tests_under(package);

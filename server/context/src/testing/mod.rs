@@ -1,16 +1,19 @@
 //! Where a project keeps its tests, which framework they use, and how they import the code.
 
-mod compiled;
+mod c;
 mod ecma;
+mod go;
+mod java;
 mod python;
 mod related;
+mod rust;
 
 use std::path::{Path, PathBuf};
 
 use seed_edit::Files as _;
 use seed_edit::check::is_test_path;
 use seed_edit::rewrite::TestSetting;
-use seed_grammars::{Family, Parsed};
+use seed_grammars::{Family, NodeExt as _, Parsed};
 use seed_protocol::{ContextScope, Error, Result};
 use seed_workspace::Snapshot;
 
@@ -28,17 +31,34 @@ pub struct TestPlan {
 trait Conventions {
     /// The test file, which may not exist yet, and the framework.
     fn locate(&self, subject: &Subject<'_>) -> (PathBuf, &'static str);
+
+    /// The imports and the package line that new tests in `file` may need.
     fn setting(&self, subject: &Subject<'_>, file: &Path, framework: &str) -> Result<TestSetting>;
+
+    /// The files that mark the folder in which a package's tests run. With none, they run at the root.
+    fn manifests(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether the runner finds a package's tests by itself, so that Seed need not look for related files.
+    fn runs_whole_packages(&self) -> bool {
+        false
+    }
+
+    /// Whether a file among the tests is only there for them to import.
+    fn is_helper(&self, _: &Path) -> bool {
+        false
+    }
 }
 
 fn conventions_of(family: Family) -> &'static dyn Conventions {
     match family {
         Family::Python => &python::Python,
         Family::Ecma => &ecma::Ecma,
-        Family::Rust => &compiled::Rust,
-        Family::Go => &compiled::Go,
-        Family::Java => &compiled::Java,
-        Family::C => &compiled::C,
+        Family::Rust => &rust::Rust,
+        Family::Go => &go::Go,
+        Family::Java => &java::Java,
+        Family::C => &c::C,
     }
 }
 
@@ -87,24 +107,6 @@ impl TestPlan {
     pub fn module(&self) -> Option<String> {
         own_module(&self.setting)
     }
-
-    /// A command that runs these tests from the project's root.
-    pub fn command(&self, snapshot: &Snapshot) -> String {
-        let name = snapshot.name(&self.file);
-        let folder = format!("./{}", name.rsplit_once('/').map_or("", |(folder, _)| folder));
-        let words: &[&str] = match self.framework.as_str() {
-            "pytest" => &["python", "-m", "pytest", &name],
-            "unittest" => &["python", "-m", "unittest", &name],
-            "vitest" => &["vitest", "run", &name],
-            "jest" | "mocha" => &[&self.framework, &name],
-            "node:test" => &["node", "--test", &name],
-            "cargo test" => &["cargo", "test"],
-            "go test" => &["go", "test", &folder],
-            "junit4" | "junit5" => &["mvn", "test", &format!("-Dtest={}", stem(&self.file))],
-            _ => &["make", "test"],
-        };
-        shlex::try_join(words.iter().copied()).unwrap_or_default()
-    }
 }
 
 impl<'a> Subject<'a> {
@@ -125,6 +127,12 @@ impl<'a> Subject<'a> {
         self.snapshot.get(path).map(|file| file.text.clone()).unwrap_or_default()
     }
 
+    /// The `package` line of a Go or Java file.
+    fn package_line(&self) -> Option<String> {
+        let line = self.parsed.root.named().into_iter().find(|node| node.kind().starts_with("package_"))?;
+        Some(self.parsed.text_of(line).to_owned())
+    }
+
     /// The test files under a folder, nearest first.
     fn tests_under(&self, folder: &Path) -> Vec<&'a Path> {
         let files = self.snapshot.source_files(self.parsed.language.family());
@@ -134,7 +142,7 @@ impl<'a> Subject<'a> {
         tests
     }
 
-    /// Of the test files named after this one, the one that is not about a namesake.
+    /// Picks among test files with the subject's name. Some may be about another file of that name.
     fn best_of<'p>(
         &self,
         candidates: impl Iterator<Item = &'p Path>,
@@ -150,7 +158,7 @@ impl<'a> Subject<'a> {
             candidates
                 .iter()
                 .find(|path| path.parent() == self.path.parent())
-                .or(candidates.first().filter(|_| !has_namesake()))
+                .or_else(|| if has_namesake() { None } else { candidates.first() })
         };
         candidates.iter().find(|path| imports_subject(path)).or_else(fallback).map(|path| path.to_path_buf())
     }

@@ -1,3 +1,5 @@
+//! The test conventions of Python.
+
 use std::path::{Path, PathBuf};
 
 use seed_edit::rewrite::TestSetting;
@@ -9,7 +11,7 @@ use super::{Conventions, Subject, stem};
 
 pub(super) struct Python;
 
-pub(super) const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
+const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
 const CONFIGS: [&str; 7] = [
     "pyproject.toml",
     "setup.cfg",
@@ -21,13 +23,21 @@ const CONFIGS: [&str; 7] = [
 ];
 
 impl Conventions for Python {
+    fn manifests(&self) -> &'static [&'static str] {
+        &MANIFESTS
+    }
+
+    fn is_helper(&self, path: &Path) -> bool {
+        !stem(path).starts_with("test") && !stem(path).ends_with("_test")
+    }
+
     fn locate(&self, subject: &Subject<'_>) -> (PathBuf, &'static str) {
         let package = subject.package(&MANIFESTS);
         let own =
             if subject.stem() == "__init__" { stem(subject.folder()) } else { subject.stem() }.trim_start_matches('_');
         let mut tests = subject.tests_under(package);
         let has_conftest = tests.iter().any(|path| stem(path) == "conftest");
-        tests.retain(|path| stem(path).starts_with("test") || stem(path).ends_with("_test"));
+        tests.retain(|path| !self.is_helper(path));
         let module = module_name(subject, None);
         let named = tests
             .iter()

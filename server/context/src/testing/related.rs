@@ -8,7 +8,6 @@ use seed_edit::check::is_test_path;
 use seed_edit::sabotage::functions_in;
 use seed_edit::words::mentions;
 use seed_edit::{Files as _, Source};
-use seed_grammars::Family;
 use seed_workspace::Snapshot;
 
 use super::{Subject, conventions_of, stem};
@@ -27,13 +26,7 @@ pub struct RelatedTests {
 
 /// The folder of the nearest manifest, where a file's tests run.
 pub fn package_of<'a>(snapshot: &'a Snapshot, file: &'a Source) -> &'a Path {
-    let manifests: &[&str] = match file.language.map(|language| language.family()) {
-        Some(Family::Python) => &super::python::MANIFESTS,
-        Some(Family::Ecma) => &["package.json"],
-        Some(Family::Rust) => &["Cargo.toml"],
-        Some(Family::Go) => &["go.mod"],
-        _ => &[],
-    };
+    let manifests = file.language.map(|language| conventions_of(language.family()).manifests()).unwrap_or_default();
     snapshot.nearest_with(&file.path, manifests).unwrap_or(snapshot.root())
 }
 
@@ -48,16 +41,15 @@ impl RelatedTests {
     pub fn of(snapshot: &Snapshot, file: &Arc<Source>, changed: &[Range<usize>]) -> Option<Self> {
         let (parsed, (usual, framework)) = file.parsed().zip(usual_place(snapshot, file))?;
         let family = parsed.language.family();
-        if matches!(family, Family::Rust | Family::Go) {
+        let conventions = conventions_of(family);
+        if conventions.runs_whole_packages() {
             return Some(Self { framework: framework.into(), files: vec![file.path.clone()] });
         }
         let package = package_of(snapshot, file);
         let is_test = |path: &Path| {
-            let is_helper =
-                family == Family::Python && !stem(path).starts_with("test") && !stem(path).ends_with("_test");
             path.starts_with(package)
                 && is_test_path(&snapshot.name(path))
-                && !is_helper
+                && !conventions.is_helper(path)
                 && snapshot.get(path).is_some()
         };
         let module = match stem(&file.path) {

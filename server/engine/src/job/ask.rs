@@ -80,6 +80,9 @@ impl Job {
             other => host.event(&Event::Backend(other)),
         };
         host.hide(files.secrets());
+        let test_file = request.context_scope.test_file.as_ref();
+        let test_command =
+            test_file.map(|file| seed_runners::suggested_command(&file.framework, &file.file_path, &self.snapshot));
         // A request's own calls run whether or not the backend may make any.
         let own = self.served.as_ref().map(|served| Toolbox::built_in(host, &served.readable));
         let (mut calls, mut tools) = (std::mem::take(&mut request.tool_calls), own.as_ref());
@@ -94,7 +97,8 @@ impl Job {
             self.make_room(request, choice);
             let slot = engine.slot(choice).await;
             host.event(&Event::Asking { backend: choice.label(), request });
-            let turn = backend.ask(Call { request, files, events: &events }).await?;
+            let turn =
+                backend.ask(Call { request, files, test_command: test_command.as_deref(), events: &events }).await?;
             drop(slot);
             let excess = |what: String| {
                 Err(Error::refused(format!(

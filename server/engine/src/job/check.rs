@@ -35,10 +35,9 @@ impl Job {
                 choice.name
             )));
         }
-        if let Some(schema) = self
-            .skill
-            .response_schema()
-            .filter(|_| self.skill.origin != Origin::BuiltIn && self.skill.output_formats.contains(&given))
+        if self.skill.origin != Origin::BuiltIn
+            && self.skill.output_formats.contains(&given)
+            && let Some(schema) = self.skill.response_schema()
         {
             check_data(schema, &serde_json::json!(response)).map_err(misfit)?;
         }
@@ -69,7 +68,7 @@ impl Job {
             proposal.is_models_code =
                 !choice.config.is_built_in() && proposal.change.files.iter().any(check::changes_code);
         }
-        Ok(Finished { outcome, maker: choice.label(), summary: response.summary })
+        Ok(Finished { outcome, makers: vec![choice.label()], summary: response.summary })
     }
 
     /// A backend's findings that are in the scope, with the built-in rules' own. The count is worked out again.
@@ -98,15 +97,17 @@ impl Job {
     fn check_plan(&self, plan: &Plan, request: &Request, files: &Masked) -> Result<Proposal> {
         for diff in plan.code_diffs() {
             let path = files.locate(&diff.file_path)?;
-            let unsent = self.snapshot.read(&path)?.filter(|_| request.context_scope.file(&path).is_none());
             // A backend that read the file for itself saw no masks.
-            if let Some(file) = unsent.filter(|file| diff.old_content_hash.as_ref() == Some(file.hash())) {
+            if let Some(file) = self.snapshot.read(&path)?
+                && request.context_scope.file(&path).is_none()
+                && diff.old_content_hash.as_ref() == Some(file.hash())
+            {
                 files.show_plain(file);
             }
         }
         let change = self.within_intent(files.reveal(&Change::from_plan(plan, files)?)?)?;
         let target = request.context_scope.test_file.as_ref().map_or(&*self.scope.file.path, |tests| &tests.file_path);
-        let mut proposal = sound(change)?;
+        let mut proposal = propose(change)?;
         let elsewhere = proposal
             .change
             .files
@@ -152,7 +153,8 @@ fn misfit(error: Error) -> Error {
     Error::malformed(format!("The answer does not fit its schema. {error}"))
 }
 
-pub(super) fn sound(change: Change) -> Result<Proposal> {
+/// A proposal of a change that parses. This is checked of every change, whoever made it.
+pub(super) fn propose(change: Change) -> Result<Proposal> {
     let warnings = check::soundness(&change)?.into_iter().map(Warning::DoubtfulSyntax).collect();
     let is_seeds =
         |name: &str| Path::new(name).iter().any(|part| part.eq_ignore_ascii_case(".seed") || is_project_file(part));

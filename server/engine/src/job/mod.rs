@@ -1,7 +1,7 @@
 //! One action, from a snapshot to an outcome.
 //!
 //! ```text
-//! Gather ──▶ Ask ──▶ Check ──▶ Test ──▶ Done
+//! Gather ──▶ Ask ──▶ Check ──▶ Verify ──▶ Done
 //!    │        │ ▲       │        │ ▲
 //!    ▼        ▼ └repair─┴────────┘ │
 //!    └──▶ Split ──▶ a job for each part
@@ -15,7 +15,7 @@ mod pasted;
 mod preview;
 mod served;
 mod task;
-mod test;
+mod verify;
 mod workflow;
 
 use seed_settings::Choice;
@@ -29,15 +29,16 @@ use seed_backends::Backend;
 use seed_context::Scope;
 use seed_context::testing::package_of;
 use seed_protocol::{Error, ErrorCode, Intent, Request, Response, Result};
+use seed_sandbox::Sandbox;
 use seed_skills::Skill;
 use seed_workspace::{Masked, Snapshot, lock};
 
 pub use self::served::Caller;
 pub use self::task::Task;
 use crate::skills::check_dependencies;
-use crate::testing::{Sandbox, Tester};
 use crate::tools::Toolbox;
 use crate::trajectory::Recorder;
+use crate::verification::{Verification, sandbox_options};
 use crate::{Engine, Event, Finished, Host, Outcome, Warning};
 use seed_settings::Settings;
 
@@ -55,11 +56,11 @@ pub struct Job {
     pub settings: Arc<Settings>,
     pub snapshot: Arc<Snapshot>,
     is_trusted: bool,
-    /// Where this job answers a request that another tool sent.
+    /// Set if the job answers a request that another tool sent.
     served: Option<Arc<served::Served>>,
     /// Files that join the scope, whole.
     attached: Vec<PathBuf>,
-    /// Where this stands for a workflow, the rest of it is that of the first step.
+    /// Set if the job is a whole workflow. The other fields are then those of the workflow's first step.
     workflow: Option<Arc<workflow::Plan>>,
     /// In a workflow, the step that this one depends on, and how it ended.
     input: Option<Arc<(String, Finished)>>,
@@ -72,9 +73,9 @@ struct Attempt<'a> {
     choice: &'a Choice,
     backend: &'a dyn Backend,
     host: &'a Recorder<'a>,
-    /// There is none where nothing may run, or where the parts are tested once they are joined.
-    tester: Option<&'a Tester<'a>>,
-    /// There is none where the backend is offered no tools.
+    /// `None` for a served request, which runs nothing, and for a part that is verified once all are joined.
+    verification: Option<&'a Verification<'a>>,
+    /// `None` if the backend is offered no tools.
     toolbox: Option<&'a Toolbox<'a>>,
     /// How often the backend has asked for tools.
     rounds: &'a AtomicUsize,
@@ -87,7 +88,7 @@ enum Step {
     Gather,
     Ask(Request),
     Check(Request, Response),
-    Test(Option<Request>, Finished),
+    Verify(Option<Request>, Finished),
     Recover(Option<Request>, Error),
     Split(Vec<Job>),
     Done(Finished),
@@ -96,8 +97,10 @@ enum Step {
 impl Job {
     pub async fn run(&self, engine: &Engine, host: &dyn Host) -> Result<Finished> {
         let package = package_of(&self.snapshot, &self.scope.file);
-        for job in self.steps().filter(|_| self.served.is_none()) {
-            check_dependencies(&job.skill, self.snapshot.root(), package).await?;
+        if self.served.is_none() {
+            for job in self.steps() {
+                check_dependencies(&job.skill, self.snapshot.root(), package).await?;
+            }
         }
         let finished = match &self.workflow {
             Some(workflow) => self.run_workflow(workflow, engine, host).await,
@@ -114,10 +117,10 @@ impl Job {
     async fn run_alone(&self, engine: &Engine, host: &dyn Host) -> Result<Finished> {
         let is_own = self.served.is_none();
         let host = Recorder::start(host, self.snapshot.root(), &self.title(), &self.skill.name, is_own);
-        let tester = Tester::new(engine, &self.settings, self.is_trusted, &host);
+        let verification = self.verification(engine, &host);
         let concerns = Mutex::default();
-        let mut result = self.follow_route(engine, &host, is_own.then_some(&tester), &concerns).await;
-        drop(tester);
+        let mut result = self.follow_route(engine, &host, is_own.then_some(&verification), &concerns).await;
+        drop(verification);
         for concern in lock(&concerns).drain(..) {
             match &mut result {
                 Ok(Finished { outcome: Outcome::Change(proposal), .. }) if !proposal.change.is_empty() => {
@@ -134,7 +137,7 @@ impl Job {
         &self,
         engine: &Engine,
         host: &Recorder<'_>,
-        tester: Option<&Tester<'_>>,
+        verification: Option<&Verification<'_>>,
         concerns: &Mutex<Vec<String>>,
     ) -> Result<Finished> {
         let mut first_failure: Option<Error> = None;
@@ -143,7 +146,7 @@ impl Job {
                 self.admit(choice)?;
                 let mut connection = engine.connection(choice, &self.settings).await?;
                 if choice.config.is_agent()
-                    && let Ok(sandbox) = Sandbox::find(&self.settings)
+                    && let Ok(sandbox) = Sandbox::find(&sandbox_options(&self.settings))
                 {
                     connection.confinement = sandbox.read_only(self.snapshot.root());
                 }
@@ -156,7 +159,7 @@ impl Job {
                     choice,
                     backend,
                     host,
-                    tester,
+                    verification,
                     toolbox,
                     rounds,
                     concerns,
@@ -166,8 +169,8 @@ impl Job {
             };
             match attempt.await {
                 Ok(finished) if first_failure.is_some() => {
-                    let maker = format!("{}, as a fallback for {}", finished.maker, self.route[0].name);
-                    return Ok(Finished { maker, ..finished });
+                    let maker = format!("{}, as a fallback for {}", finished.maker(), self.route[0].name);
+                    return Ok(Finished { makers: vec![maker], ..finished });
                 }
                 Err(error) if error.error_code == ErrorCode::ToolUnavailable => {
                     engine.forget_key(choice).await;
@@ -180,20 +183,21 @@ impl Job {
         Err(first_failure.unwrap_or_else(|| Error::usage("No backend is set. Run `seed setup`.")))
     }
 
+    /// The state machine that the top of this file draws.
     fn run_with<'a>(&'a self, attempt: Attempt<'a>) -> BoxFuture<'a, Result<Finished>> {
         let Attempt { choice, host, .. } = attempt;
         let files = self.files_for(choice);
         // The built-in engine would only give the same answer again.
         let mut repairs_left = if choice.config.is_built_in() { 0 } else { self.settings.max_repairs.unwrap_or(2) };
-        // If its repair brings nothing better, the user may still want to read it.
-        let mut failed: Option<Finished> = None;
+        let mut last_failed_attempt: Option<Finished> = None;
         let mut step = Step::Gather;
         let steps = async move {
             loop {
                 step = match step {
-                    Step::Gather => {
-                        self.gather(choice, &files).map_or_else(|error| Step::Recover(None, error), Step::Ask)
-                    }
+                    Step::Gather => match self.gather(choice, &files) {
+                        Ok(request) => Step::Ask(request),
+                        Err(error) => Step::Recover(None, error),
+                    },
                     Step::Ask(mut request) => match self.ask(&mut request, &files, attempt).await {
                         Ok(response) => Step::Check(request, response),
                         Err(error) => Step::Recover(Some(request), error),
@@ -201,15 +205,19 @@ impl Job {
                     Step::Check(request, response) => {
                         host.event(&Event::Checking(&response));
                         match self.check(choice, &request, response, &files) {
-                            Ok(finished) if finished.is_nothing() => Step::Done(failed.take().unwrap_or(finished)),
-                            Ok(finished) => Step::Test(Some(request), finished),
+                            Ok(finished) if finished.is_nothing() => {
+                                Step::Done(last_failed_attempt.take().unwrap_or(finished))
+                            }
+                            Ok(finished) => Step::Verify(Some(request), finished),
                             Err(error) => Step::Recover(Some(request), error),
                         }
                     }
-                    Step::Test(request, mut finished) => {
-                        match (self.test(&mut finished, request.as_ref(), attempt).await, request) {
+                    Step::Verify(request, mut finished) => {
+                        self.verify(&mut finished, request.as_ref(), attempt).await;
+                        let failure = finished.proposal().and_then(|proposal| proposal.evidence.failure());
+                        match (failure.map(|failure| failure.feedback()), request) {
                             (Some(feedback), Some(request)) => {
-                                failed = Some(finished);
+                                last_failed_attempt = Some(finished);
                                 Step::Recover(Some(request), Error::malformed(feedback))
                             }
                             _ => Step::Done(finished),
@@ -220,7 +228,9 @@ impl Job {
                         host.event(&Event::Repairing { reason: &error.message });
                         Step::Ask(Request { feedback: Some(files.hide(&error.message)), ..request })
                     }
-                    Step::Recover(_, error) if failed.is_some() => Step::Done(failed.take().ok_or(error)?),
+                    Step::Recover(_, error) if last_failed_attempt.is_some() => {
+                        Step::Done(last_failed_attempt.take().ok_or(error)?)
+                    }
                     Step::Recover(_, error)
                         if error.error_code == ErrorCode::ContextOverflow && attempt.splits_left > 0 =>
                     {
@@ -232,7 +242,7 @@ impl Job {
                         }));
                     }
                     Step::Recover(_, error) => return Err(error),
-                    Step::Split(parts) => Step::Test(None, self.run_parts(parts, attempt).await?),
+                    Step::Split(parts) => Step::Verify(None, self.run_parts(parts, attempt).await?),
                     Step::Done(finished) => return Ok(finished),
                 };
             }

@@ -1,47 +1,28 @@
 //! A scope that is too large is split between definitions, and its parts' outcomes are joined into one.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use futures_util::{StreamExt as _, TryStreamExt as _};
 use seed_context::{Scope, Selection, estimate_tokens};
 use seed_edit::Files as _;
-use seed_protocol::{Error, Intent, Result};
+use seed_protocol::{Error, Intent, Recovery, Result};
 
 use super::{Attempt, Job};
 use crate::{Event, Finished, Host as _, Outcome};
 
 impl Job {
-    /// A suggestion is only advice: it is followed where it makes smaller parts that cover the scope's code once.
+    /// A job for each part of a scope that was too large, unless the scope cannot be split.
     pub(super) fn parts(&self, overflow: &Error) -> Option<Vec<Self>> {
-        let (scope, lines) = (&self.scope, self.scope.file.lines());
-        let ranges = overflow.recovery_suggestion.suggested_splits.iter().flat_map(|split| &split.line_ranges);
-        let mut suggested: Vec<Scope> = ranges
-            .filter_map(|range| Scope::find(&scope.file, &Selection::Lines(range.span), Intent::CodeRefactor).ok())
-            .collect();
-        suggested.sort_by_key(|part| part.range.start);
-        let is_inside = |part: &Scope| {
-            scope.range.start <= part.range.start && part.range.end <= scope.range.end && part.range != scope.range
+        let advice = &overflow.recovery_suggestion;
+        let mut scopes = match suggested_parts(&self.scope, advice) {
+            Some(suggested) => suggested,
+            None if advice.split_into_subtasks == Some(false) => return None,
+            None => {
+                let size = estimate_tokens(self.scope.text());
+                [size * 2 / 3, size - 1].into_iter().find_map(|tokens| seed_context::split(&self.scope, tokens))?
+            }
         };
-        let mut gaps = std::iter::once(scope.range.start)
-            .chain(suggested.iter().map(|part| part.range.end))
-            .zip(suggested.iter().map(|part| part.range.start).chain([scope.range.end]));
-        let holds_no_function = |(start, end): (usize, usize)| {
-            let inside = |found: &(Vec<&str>, seed_grammars::Definition<'_>)| {
-                start <= found.1.range.start && found.1.range.end <= end
-            };
-            start <= end
-                && (lines.slice(lines.covering(&(start..end))).trim().is_empty()
-                    || start == end
-                    || scope
-                        .file
-                        .parsed()
-                        .is_some_and(|parsed| !parsed.definitions_in(&(start..end)).iter().any(inside)))
-        };
-        let is_usable = !suggested.is_empty() && suggested.iter().all(is_inside) && gaps.all(holds_no_function);
-        let size = estimate_tokens(scope.text());
-        let own = || [size * 2 / 3, size - 1].into_iter().find_map(|tokens| seed_context::split(scope, tokens));
-        let has_advice = overflow.recovery_suggestion.split_into_subtasks != Some(false);
-        let mut scopes = if is_usable { suggested } else { own().filter(|_| has_advice)? };
         if matches!(self.intent, Intent::DocGeneration | Intent::TestGeneration) {
             scopes.retain(|part| {
                 part.file.parsed().is_none_or(|parsed| {
@@ -53,15 +34,15 @@ impl Job {
             let task = super::Task { selection: Selection::Lines(scope.span()), ..self.task.clone() };
             Self { scope, task, ..self.clone() }
         };
-        Some(scopes.into_iter().map(part).collect::<Vec<_>>()).filter(|parts| !parts.is_empty())
+        if scopes.is_empty() { None } else { Some(scopes.into_iter().map(part).collect()) }
     }
 
     /// If one part fails, they all do.
     pub(super) async fn run_parts(&self, parts: Vec<Self>, attempt: Attempt<'_>) -> Result<Finished> {
         attempt.host.event(&Event::Splitting { parts: parts.len() });
         // New tests are judged against their own part of the code.
-        let tester = attempt.tester.filter(|_| self.intent == Intent::TestGeneration);
-        let attempt = Attempt { splits_left: attempt.splits_left - 1, tester, ..attempt };
+        let verification = if self.intent == Intent::TestGeneration { attempt.verification } else { None };
+        let attempt = Attempt { splits_left: attempt.splits_left - 1, verification, ..attempt };
         let mut joined: Option<Finished> = None;
         if self.intent == Intent::TestGeneration {
             // They all add to one file, so each sees what those before it wrote.
@@ -94,4 +75,32 @@ impl Job {
         so_far.join(next, &self.snapshot)?;
         Ok(so_far)
     }
+}
+
+/// The parts that a backend suggests, if they are smaller than the scope and cover each of its definitions once.
+fn suggested_parts(scope: &Scope, advice: &Recovery) -> Option<Vec<Scope>> {
+    let ranges = advice.suggested_splits.iter().flat_map(|split| &split.line_ranges);
+    let mut parts: Vec<Scope> = ranges
+        .filter_map(|range| Scope::find(&scope.file, &Selection::Lines(range.span), Intent::CodeRefactor).ok())
+        .collect();
+    parts.sort_by_key(|part| part.range.start);
+    let mut covered_to = scope.range.start;
+    for part in &parts {
+        let fits = covered_to <= part.range.start && part.range.end <= scope.range.end && part.range != scope.range;
+        if !fits || !may_be_left_out(scope, covered_to..part.range.start) {
+            return None;
+        }
+        covered_to = part.range.end;
+    }
+    if !parts.is_empty() && may_be_left_out(scope, covered_to..scope.range.end) { Some(parts) } else { None }
+}
+
+/// Whether a gap between parts is blank, or is known to hold no whole definition.
+fn may_be_left_out(scope: &Scope, gap: Range<usize>) -> bool {
+    let lines = scope.file.lines();
+    if gap.is_empty() || lines.slice(lines.covering(&gap)).trim().is_empty() {
+        return true;
+    }
+    let Some(parsed) = scope.file.parsed() else { return false };
+    !parsed.definitions_in(&gap).iter().any(|(_, found)| gap.start <= found.range.start && found.range.end <= gap.end)
 }

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use seed_edit::{Change, Ending, Reply, check};
 use seed_protocol::{Answer, Error, Result};
+use seed_verify::ChangeKind;
 use seed_workspace::Snapshot;
 
-use super::check::sound;
-use crate::testing::Tester;
+use super::check::propose;
 use crate::trajectory::Recorder;
-use crate::{Engine, Event, Finished, Host, Outcome, Proposal, Verdict, Warning};
+use crate::verification::{Verification, policy};
+use crate::{Engine, Event, Finished, Host, Outcome, Proposal, Warning};
 use seed_settings::Loaded;
 use seed_settings::Trust;
 
@@ -25,18 +26,12 @@ impl Engine {
         let host = Recorder::start(host, snapshot.root(), "Apply a pasted edit", "", true);
         host.event(&Event::Backend(seed_backends::Event::Reply(text.to_owned())));
         let checked = async {
-            let mut proposal = check_pasted(text, &snapshot)?;
-            let tester = Tester::new(self, &loaded.settings, loaded.trust == Trust::Trusted, &host);
-            match tester.must_ask() {
-                Err(reason) => proposal.verdict = Verdict::Untested(Some(reason)),
-                Ok(_) => {
-                    host.event(&Event::Testing { draft: &Arc::new(proposal.clone()), maker: MAKER });
-                    tester.test_change(&mut proposal, &snapshot, true).await;
-                }
-            }
-            host.event(&Event::Tested(&proposal));
+            let mut proposal = read_pasted(text, &snapshot)?;
+            let policy = policy(&loaded.settings, loaded.trust == Trust::Trusted);
+            let verification = Verification::new(self, policy, snapshot.root(), &host);
+            verification.verify(&mut proposal, &snapshot, ChangeKind::Code, Some(MAKER)).await;
             proposal.tested_on = Some(snapshot.clone());
-            Ok(Finished { outcome: Outcome::Change(proposal), maker: MAKER.into(), summary: None })
+            Ok(Finished { outcome: Outcome::Change(proposal), makers: vec![MAKER.into()], summary: None })
         };
         let checked = checked.await;
         snapshot.stop_git();
@@ -44,7 +39,7 @@ impl Engine {
     }
 }
 
-fn check_pasted(text: &str, snapshot: &Snapshot) -> Result<Proposal> {
+fn read_pasted(text: &str, snapshot: &Snapshot) -> Result<Proposal> {
     seed_protocol::limits::REPLY.check("The reply", text.len())?;
     let json = serde_json::from_str::<serde_json::Value>(text.trim_start_matches('\u{feff}'))
         .ok()
@@ -68,7 +63,7 @@ fn check_pasted(text: &str, snapshot: &Snapshot) -> Result<Proposal> {
         };
         error.reword(|cause| format!("{cause} {advice}"))
     };
-    let mut proposal = change.and_then(sound).map_err(advised)?;
+    let mut proposal = change.and_then(propose).map_err(advised)?;
     // The user chose this change, so its other files, its removals and its signatures are no surprise to them.
     proposal.warnings.extend(Warning::breakage(&proposal.change, snapshot));
     let weakened = proposal.change.files.iter().filter(|file| check::keeps_tests(file).is_err());

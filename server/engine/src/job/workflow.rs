@@ -7,10 +7,11 @@ use seed_context::{Scope, Selection};
 use seed_edit::{Files as _, text_edits};
 use seed_protocol::{Error, Intent, Result};
 use seed_skills::{Problem, Step, Workflow};
+use seed_verify::Verdict;
 use seed_workspace::Snapshot;
 
 use super::{Job, Task};
-use crate::{Consent, Engine, Event, Finished, Host, Outcome, Proposal, Question, Verdict, Warning};
+use crate::{Consent, Engine, Event, Finished, Host, Outcome, Proposal, Question, Warning};
 use seed_settings::Loaded;
 
 const REVIEW: &str = "review";
@@ -21,7 +22,7 @@ pub(super) struct Plan {
     waves: Vec<Vec<(Step, Job)>>,
 }
 
-/// It keeps a step's draft from the host, since no part of a workflow may land alone.
+/// Keeps a step's draft from the host, since no part of a workflow may land alone.
 struct StepHost<'a> {
     step: &'a str,
     host: &'a dyn Host,
@@ -47,17 +48,16 @@ impl Job {
         let waves = workflow.plan(loaded.skills()).map_err(|problem| Problem::as_error(&[problem]))?;
         let job = |(step, skill): (Step, &Arc<seed_skills::Skill>)| {
             // The user's words are about the work that starts from their code.
-            let users = task.instruction.iter().filter(|_| step.depends_on.is_none() || skill.name == REVIEW);
+            let gets_users_words = step.depends_on.is_none() || skill.name == REVIEW;
+            let mut instructions = Vec::from_iter(step.instruction.as_deref());
+            if gets_users_words {
+                instructions.extend(task.instruction.as_deref());
+            }
             let task = Task {
                 intent: step.intent_type,
                 skill: step.skill.clone(),
                 workflow: None,
-                instruction: step
-                    .instruction
-                    .iter()
-                    .chain(users)
-                    .cloned()
-                    .reduce(|first, second| format!("{first}\n{second}")),
+                instruction: if instructions.is_empty() { None } else { Some(instructions.join("\n")) },
                 output_format: step.output_format,
                 ..task.clone()
             };
@@ -78,9 +78,8 @@ impl Job {
 
     pub(super) async fn run_workflow(&self, plan: &Plan, engine: &Engine, host: &dyn Host) -> Result<Finished> {
         let mut ended: Vec<(&Step, &Job, Finished)> = Vec::new();
-        let mut joined =
-            Finished { outcome: Outcome::Change(Proposal::default()), maker: String::new(), summary: None };
-        let mut verdicts = Vec::new();
+        let mut joined = Finished { outcome: Outcome::Change(Proposal::default()), makers: Vec::new(), summary: None };
+        let (mut verdicts, mut has_edits_side_by_side) = (Vec::new(), false);
         for wave in &plan.waves {
             let snapshot =
                 Arc::new(self.snapshot.with_change(&joined.proposal().map(|it| it.change.clone()).unwrap_or_default()));
@@ -95,16 +94,16 @@ impl Job {
                 )
             });
             let outcomes = try_join_all(runs.collect::<Vec<_>>()).await?;
-            let mut has_models_code = false;
+            let code_edits = outcomes.iter().filter_map(Finished::proposal).filter(|proposal| proposal.is_models_code);
+            has_edits_side_by_side |= code_edits.count() > 1;
             for ((step, job), finished) in wave.iter().zip(outcomes) {
-                joined.maker = if joined.maker.is_empty() { finished.maker.clone() } else { joined.maker };
+                if joined.makers.is_empty() {
+                    joined.makers.clone_from(&finished.makers);
+                }
                 if let Some(proposal) = finished.proposal() {
                     let is_edit = !proposal.change.is_empty();
                     if proposal.is_models_code || (is_edit && job.intent != Intent::DocGeneration) {
-                        verdicts.push(proposal.verdict.clone());
-                    }
-                    if proposal.is_models_code && std::mem::replace(&mut has_models_code, true) {
-                        verdicts.push(Verdict::Untested(Some("its steps were tested apart".into())));
+                        verdicts.push(proposal.evidence.verdict.clone());
                     }
                     joined.join(finished.clone(), &self.snapshot)?;
                 }
@@ -112,9 +111,14 @@ impl Job {
             }
         }
         if let Outcome::Change(proposal) = &mut joined.outcome {
-            proposal.verdict = verdicts.into_iter().reduce(Verdict::and).unwrap_or_default();
+            proposal.evidence.verdict = verdicts.into_iter().reduce(Verdict::and).unwrap_or_default();
         }
-        joined.check_joined(&self.snapshot);
+        // A later wave is tested on top of the earlier ones, but the steps of one wave are not tested on each other.
+        if has_edits_side_by_side {
+            joined = self.check_together(joined, engine, host).await?;
+        } else {
+            joined.check_joined(&self.snapshot);
+        }
         Ok(with_answers(joined, &ended))
     }
 
@@ -139,10 +143,8 @@ impl Job {
                 ..self.clone()
             };
             let finished = job.run_alone(engine, &StepHost { step: &step.id, host }).await?;
-            match finished.proposal().map(|proposal| &proposal.verdict) {
-                Some(Verdict::Failed { summary, .. }) => {
-                    Err(Error::refused(format!("{summary}. `seed log` has the output.")))
-                }
+            match finished.proposal().and_then(|proposal| proposal.evidence.failure()) {
+                Some(failure) => Err(Error::refused(format!("{failure}. `seed log` has the output."))),
                 _ => Ok(finished),
             }
         };
@@ -184,14 +186,13 @@ fn with_answers(mut joined: Finished, ended: &[(&Step, &Job, Finished)]) -> Fini
                     Outcome::Data(review) if job.skill.name == REVIEW => {
                         let reason =
                             review.data["reason"].as_str().unwrap_or("it gave no reason").trim_end_matches('.');
-                        match review.data["approved"] == true {
-                            true => {
-                                proposal.notes.push(format!("The reviewer, {}, approves: {reason}.", finished.maker))
-                            }
-                            false => proposal.warnings.push(Warning::ReviewerObjects(reason.to_owned())),
+                        if review.data["approved"] == true {
+                            proposal.remarks.push(format!("The reviewer, {}, approves: {reason}.", finished.maker()));
+                        } else {
+                            proposal.warnings.push(Warning::ReviewerObjects(reason.to_owned()));
                         }
                     }
-                    _ => proposal.notes.push(format!("The step `{}` says:\n{}", step.id, as_markdown(finished))),
+                    _ => proposal.remarks.push(format!("The step `{}` says:\n{}", step.id, as_markdown(finished))),
                 }
             }
             joined

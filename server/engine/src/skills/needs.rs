@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use seed_protocol::{Error, Result};
+use seed_runners::virtual_environment;
 use seed_skills::{Skill, version_range};
 use seed_workspace::process::{self, Exit, Patience, find_program, search_path};
 use seed_workspace::resolve_links;
-
-use crate::testing::virtual_environment;
 
 /// With `-S` it reads no `.pth` file, which could import the project.
 const DESCRIBE_PYTHON: [&str; 4] = [

@@ -41,7 +41,7 @@ impl Fate {
     pub fn record(self, jobs: &[String]) {
         let Ok(folder) = state::path_of(FOLDER) else { return };
         for mut file in jobs.iter().filter_map(|name| OpenOptions::new().append(true).open(folder.join(name)).ok()) {
-            // The line before it may be torn.
+            // The last line may be torn.
             let _ = file.write_all(format!("\n{}\n", json!({"step": "fate", "fate": self})).as_bytes());
         }
     }
@@ -62,7 +62,8 @@ impl<'a> Recorder<'a> {
         let random = uuid::Uuid::new_v4();
         let id = &random.simple().to_string()[..8];
         let name = format!("{}-{id}-{}.jsonl", state::timestamp(), state::tag_of(root));
-        let file = is_kept.then(|| state::folder(FOLDER).ok()).flatten().and_then(|folder| {
+        let folder = if is_kept { state::folder(FOLDER).ok() } else { None };
+        let file = folder.and_then(|folder| {
             // Listing the folder takes longer than a quick job does, so only some jobs do it.
             if random.as_bytes()[0] < 16 {
                 state::prune(&folder, MAX_JOBS, MAX_BYTES);
@@ -81,9 +82,9 @@ impl<'a> Recorder<'a> {
         recorder
     }
 
-    /// Keeps these out of every later line, and out of what `redacted` gives.
+    /// Keeps secrets out of every later line, and out of what `redacted` gives.
     pub(crate) fn hide(&self, secrets: impl IntoIterator<Item = String>) {
-        // A shorter one would also hide ordinary words.
+        // A shorter secret would also hide ordinary words.
         self.hide_even_short(secrets.into_iter().filter(|secret| secret.len() >= 6));
     }
 
@@ -124,14 +125,16 @@ impl<'a> Recorder<'a> {
     }
 
     pub(crate) fn finish(self, mut result: Result<Finished>) -> Result<Finished> {
+        let maker = result.as_ref().map(Finished::maker).unwrap_or_default();
         let (outcome, message) = match &mut result {
             Err(error) => ("failed", error.message.clone()),
-            Ok(Finished { outcome: Outcome::Change(proposal), maker, .. }) => {
-                proposal.jobs = vec![self.name.clone()];
-                match proposal.verdict.is_failure() {
-                    _ if proposal.change.is_empty() => ("nothing", maker.clone()),
-                    true => ("failed", format!("{}; {maker}", proposal.checks())),
-                    false => ("proposed", format!("{}; {maker}", proposal.checks())),
+            Ok(Finished { outcome: Outcome::Change(proposal), .. }) => {
+                proposal.jobs.push(self.name.clone());
+                if proposal.change.is_empty() {
+                    ("nothing", maker)
+                } else {
+                    let outcome = if proposal.evidence.is_failure() { "failed" } else { "proposed" };
+                    (outcome, format!("{}; {maker}", proposal.checks()))
                 }
             }
             Ok(finished) => ("answered", finished.credit()),
@@ -166,7 +169,7 @@ fn step_of(event: &Event<'_>) -> Option<Value> {
         Event::Running { command, purpose } => json!({"step": "command", "command": command, "purpose": purpose}),
         Event::Ran { ended, .. } => json!({"step": "output", "exit": ended.exit.to_string(), "text": ended.output()}),
         Event::Tested(proposal) => {
-            json!({"step": "checks", "checks": proposal.checks(), "warnings": proposal.warning_texts(), "text": proposal.notes.join("\n")})
+            json!({"step": "checks", "checks": proposal.checks(), "warnings": proposal.warning_texts(), "text": proposal.notes().join("\n")})
         }
         Event::Repairing { reason } => json!({"step": "repair", "text": reason}),
         Event::Splitting { parts } => json!({"step": "split", "parts": parts}),
@@ -177,7 +180,9 @@ fn step_of(event: &Event<'_>) -> Option<Value> {
 
 impl Host for Recorder<'_> {
     fn event(&self, event: &Event<'_>) {
-        step_of(event).into_iter().for_each(|step| self.write(step));
+        if let Some(step) = step_of(event) {
+            self.write(step);
+        }
         self.host.event(event);
     }
 

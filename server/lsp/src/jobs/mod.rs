@@ -186,7 +186,7 @@ impl Jobs {
                     (_, Some(_)) => (INFORMATION, format!("Testing {title}…")),
                     _ => (INFORMATION, format!("Running {title}…")),
                 },
-                Stage::Proposed(ready) if ready.proposal.verdict.is_failure() => {
+                Stage::Proposed(ready) if ready.proposal.evidence.is_failure() => {
                     (WARNING, format!("{title} was not applied ({}). See the code actions.", ready.proposal.checks()))
                 }
                 Stage::Preview(_) => (INFORMATION, format!("{title} is ready to send. See the code actions.")),

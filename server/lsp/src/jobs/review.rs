@@ -136,7 +136,7 @@ pub(crate) fn show(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
             Stage::Preview(job) => ("md", job.preview()?),
             // Only our own file has room for the output of failed tests.
             Stage::Proposed(ready)
-                if ready.proposal.verdict.is_failure() || !session.offer(id, &title, &ready, true) =>
+                if ready.proposal.evidence.is_failure() || !session.offer(id, &title, &ready, true) =>
             {
                 ("diff", ready.proposal.review(&title, &ready.maker))
             }

@@ -51,7 +51,7 @@ pub(super) fn job_actions<'j>(
                     offered.push(Some(action(format!("Cancel {title}"), "seed.cancel")));
                     offered
                 }
-                Stage::Proposed(ready) if ready.proposal.verdict.is_failure() && !ready.has_conflict => {
+                Stage::Proposed(ready) if ready.proposal.evidence.is_failure() && !ready.has_conflict => {
                     vec![
                         show("diff"),
                         retry(),

@@ -3,8 +3,6 @@
 use seed_edit::{Source, TextEdit, added_tests, apply_edits, indent_of, with_endings_of};
 use serde::Deserialize;
 
-use seed_rules::outline::SKIP_REASON;
-
 const RECORDER: &str = include_str!("recorder.py");
 const LABEL: &str = "# Today's behaviour, recorded by running it. Check that it is what you want.";
 
@@ -26,7 +24,7 @@ struct Seen {
     raises: Option<String>,
 }
 
-fn cases<'t>(old: &str, new: &'t Source) -> Vec<Case<'t>> {
+fn cases<'t>(old: &str, new: &'t Source, skip_reason: &str) -> Vec<Case<'t>> {
     let lines = new.lines();
     let case = |test: added_tests::AddedTest| {
         let own = lines.covering(&test.range);
@@ -36,7 +34,7 @@ fn cases<'t>(old: &str, new: &'t Source) -> Vec<Case<'t>> {
             (_, Some(rest)) => &rest[..rest.rfind("), ")? + 1],
             _ => last,
         };
-        (lines.get(own.start).contains(SKIP_REASON) && !call.contains("...")).then(|| Case {
+        (lines.get(own.start).contains(skip_reason) && !call.contains("...")).then(|| Case {
             range: lines.start(own.start)..lines.start(own.end),
             name: test.name,
             head: lines.get(own.start + 1),
@@ -56,16 +54,19 @@ fn rewritten(new: &Source, cases: &[Case<'_>], body: impl Fn(&Case<'_>) -> Optio
     apply_edits(&new.text, cases.iter().filter_map(edit).collect())
 }
 
-/// The test file with each such case calling the recorder, which writes to the file that `SEED_REPORT` names.
-pub(crate) fn recorder(old: &str, new: &Source) -> Option<String> {
-    let cases = Some(cases(old, new)).filter(|cases| !cases.is_empty() && new.name.ends_with(".py"))?;
+/// The test file with each open case calling the recorder, which writes to the file that `SEED_REPORT` names.
+pub(crate) fn recorder(old: &str, new: &Source, skip_reason: &str) -> Option<String> {
+    let cases = cases(old, new, skip_reason);
+    if cases.is_empty() || !new.name.ends_with(".py") {
+        return None;
+    }
     let calls =
         rewritten(new, &cases, |case| Some(vec![format!("_seed_record(\"{}\", lambda: {})", case.name, case.call)]));
     Some(format!("{calls}\n\n{RECORDER}"))
 }
 
 /// The test file with what the recorder saw. `target` is the code under test.
-pub(crate) fn recorded(old: &str, new: &Source, report: &str, target: &str) -> String {
+pub(crate) fn recorded(old: &str, new: &Source, skip_reason: &str, report: &str, target: &str) -> String {
     // A result that held a secret has no place in a test.
     let lines = report.lines().filter(|line| !line.contains(seed_workspace::REDACTED));
     let seen: Vec<Seen> = lines.filter_map(|line| serde_json::from_str(line).ok()).collect();
@@ -90,5 +91,5 @@ pub(crate) fn recorded(old: &str, new: &Source, report: &str, target: &str) -> S
         };
         Some([vec![LABEL.to_owned()], check].concat())
     };
-    added_tests::without_idle_imports(old, &new.with_text(&rewritten(new, &cases(old, new), body)))
+    added_tests::without_idle_imports(old, &new.with_text(&rewritten(new, &cases(old, new, skip_reason), body)))
 }

@@ -1,0 +1,69 @@
+//! What became of each test in one run.
+
+use std::collections::BTreeMap;
+
+/// From the best to the worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Skipped,
+    Passed,
+    Failed,
+}
+
+#[derive(Debug, Clone)]
+pub struct Case {
+    /// The name as the test file writes it.
+    pub name: String,
+    pub status: Status,
+    pub message: String,
+}
+
+/// Tests by an id that is the same in every run. A file that does not load or build is one failed case.
+#[derive(Debug, Clone, Default)]
+pub struct Cases(BTreeMap<String, Case>);
+
+impl Case {
+    /// The package that Python or Node could not import, if that is why the case failed.
+    pub fn missing_package(&self) -> Option<&str> {
+        let complaints = ["No module named '", "Cannot find package '", "Cannot find module '"];
+        let (_, quoted) = complaints.into_iter().find_map(|words| self.message.split_once(words))?;
+        quoted.split(['\'', '.']).next().filter(|package| !package.is_empty())
+    }
+}
+
+impl Cases {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn with(&self, status: Status) -> impl Iterator<Item = (&String, &Case)> {
+        self.0.iter().filter(move |(_, case)| case.status == status)
+    }
+
+    pub fn has(&self, status: Status) -> bool {
+        self.with(status).next().is_some()
+    }
+
+    pub fn status(&self, id: &str) -> Option<Status> {
+        self.0.get(id).map(|case| case.status)
+    }
+
+    /// The worst case of a test, which may have several.
+    pub fn named(&self, name: &str) -> Option<&Case> {
+        // The title of a table of cases has placeholders, so only its start is the same in each.
+        let start = name.split(['%', '$']).next().filter(|start| start.len() < name.len() && !start.is_empty());
+        let belongs = |case: &&Case| case.name == name || start.is_some_and(|start| case.name.starts_with(start));
+        self.0.values().filter(belongs).max_by_key(|case| case.status)
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Case) -> bool) {
+        self.0.retain(|_, case| keep(case));
+    }
+
+    /// Of two cases with one id, the worse stays.
+    pub(crate) fn add(&mut self, id: &str, name: &str, status: Status, message: String) {
+        if self.status(id).is_none_or(|known| known <= status) {
+            self.0.insert(id.to_owned(), Case { name: name.to_owned(), status, message });
+        }
+    }
+}

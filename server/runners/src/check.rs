@@ -1,0 +1,158 @@
+//! A command that checks a change, with the environment of the package that it is about.
+
+use std::path::Path;
+
+use seed_context::testing::{RelatedTests, package_of};
+use seed_edit::{Files as _, Source};
+use seed_sandbox::Invocation;
+use seed_workspace::Snapshot;
+use seed_workspace::process::find_program;
+
+use crate::allow::{AllowList, Rejected, check_paths};
+use crate::environment::{PYTHON_VARIABLES, import_roots, program_folders};
+use crate::linters::is_linter;
+use crate::runner::{self, RUNNERS, Runner, Selection};
+use crate::spelling::plain;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Check {
+    pub invocation: Invocation,
+    pub kind: Kind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// A runner names each test, so a run that names none proves nothing.
+    Runner,
+    /// A linter can fail a change, but its pass is no test.
+    Linter,
+    /// Any other command may give only its exit code to go by.
+    Other,
+}
+
+/// Why Seed has no command for some tests, as a clause.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum NoCommand {
+    #[error("no related tests")]
+    NoTests,
+    #[error("set `test_command` to run {0}")]
+    UnknownFramework(String),
+    #[error("`{0}` is not in `allowed_commands`")]
+    NotAllowed(String),
+}
+
+impl Check {
+    /// `words` is not empty. A known runner is given the flags that make it name each test.
+    pub fn new(mut words: Vec<String>, folder: &Path, snapshot: &Snapshot, target: &Source) -> Self {
+        let kind = if let Some(runner) = runner::started_by(&words) {
+            words = with_reporting_flags(runner, words);
+            Kind::Runner
+        } else if is_linter(&plain(&words)) {
+            Kind::Linter
+        } else {
+            Kind::Other
+        };
+        let (root, package) = (snapshot.root(), package_of(snapshot, target));
+        let invocation = Invocation {
+            words,
+            folder: folder.to_owned(),
+            path: program_folders(root, package),
+            // A script or a makefile may start any of the runners.
+            variables: RUNNERS.iter().flat_map(|runner| runner.variables()).copied().chain(PYTHON_VARIABLES).collect(),
+            import_roots: import_roots(root, package, &target.path),
+        };
+        Self { invocation, kind }
+    }
+
+    /// The command that runs some test files.
+    pub fn for_tests(
+        tests: &RelatedTests,
+        snapshot: &Snapshot,
+        target: &Source,
+        allowed: &AllowList,
+    ) -> Result<Self, NoCommand> {
+        if tests.files.is_empty() {
+            return Err(NoCommand::NoTests);
+        }
+        let runner = runner::of_framework(&tests.framework)
+            .ok_or_else(|| NoCommand::UnknownFramework(tests.framework.clone()))?;
+        let package = package_of(snapshot, target);
+        let selection = Selection { root: snapshot.root(), package, target: &target.path, files: &tests.files };
+        let launch = runner.launch(&selection);
+        let words: Vec<_> = launch.iter().map(ToString::to_string).chain(runner.arguments(&selection)).collect();
+        if allowed.covered_words(&words).is_none() {
+            return Err(NoCommand::NotAllowed(launch.join(" ")));
+        }
+        let mut check = Self::new(words, package, snapshot, target);
+        check.invocation.import_roots.extend(runner.import_roots(&selection));
+        Ok(check)
+    }
+
+    /// A command that a backend suggested.
+    pub fn suggested(line: &str, snapshot: &Snapshot, target: &Source, allowed: &AllowList) -> Result<Self, Rejected> {
+        let root = snapshot.root();
+        let words = allowed.vet(line, root)?;
+        let is_path = |word: &String| {
+            let path = root.join(word.split("::").next().unwrap_or(word));
+            // In `cargo test` and `go test`, the word is no folder's name.
+            (path.exists() && !path.ends_with("test")) || snapshot.get(&path).is_some()
+        };
+        let folder = if words[1..].iter().any(is_path) { root } else { package_of(snapshot, target) };
+        // A link may lead out from the package's folder too.
+        check_paths(&words, folder, root)?;
+        Ok(Self::new(words, folder, snapshot, target))
+    }
+
+    pub(crate) fn runner(&self) -> Option<&'static dyn Runner> {
+        runner::started_by(&self.invocation.words)
+    }
+
+    /// The same command, made to report on the named tests even if another test stops the run.
+    #[must_use]
+    pub fn narrowed_to(&self, tests: &[String]) -> Self {
+        let mut check = self.clone();
+        check.invocation.words.extend(self.runner().and_then(|runner| runner.narrowing_flag(tests)));
+        check
+    }
+
+    /// The program that the command needs, if that is not installed.
+    pub fn missing_program(&self) -> Option<&str> {
+        let Invocation { words, path, folder, .. } = &self.invocation;
+        if find_program(&words[0], path, folder).is_none() { Some(&words[0]) } else { None }
+    }
+
+    /// The command for a person to read.
+    pub fn line(&self) -> String {
+        let is_plain =
+            |word: &str| !word.is_empty() && !word.contains(|c: char| c.is_whitespace() || "'\"\\".contains(c));
+        let quoted = |word: &String| if is_plain(word) { word.clone() } else { format!("{word:?}") };
+        self.invocation.words.iter().map(quoted).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn with_reporting_flags(runner: &dyn Runner, mut words: Vec<String>) -> Vec<String> {
+    let plain = plain(&words);
+    let (after, flags) = runner.reporting_flags(&plain);
+    if flags.is_empty() {
+        return words;
+    }
+    let at = words.len() - plain.len() + after;
+    let mut rest = words.split_off(at);
+    // Quiet output names no test.
+    rest.retain(|word| word != "-q" && word != "--quiet");
+    words.extend(flags.into_iter().filter(|flag| !rest.contains(flag)));
+    words.extend(rest);
+    words
+}
+
+/// A command for the user to run a test file with, from the project's root.
+pub fn suggested_command(framework: &str, file: &Path, snapshot: &Snapshot) -> String {
+    let (name, stem) = (snapshot.name(file), file.file_stem().unwrap_or_default().display());
+    let words = match (runner::of_framework(framework), framework) {
+        (Some(runner), _) => runner.suggestion(&name),
+        (None, "mocha") => vec!["mocha".into(), name],
+        (None, "junit4" | "junit5") => vec!["mvn".into(), "test".into(), format!("-Dtest={stem}")],
+        (None, _) => vec!["make".into(), "test".into()],
+    };
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+}

@@ -1,0 +1,117 @@
+//! Runs the commands of one job: with approval where that is needed, and with nothing private in what they print.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use seed_runners::{Case, Check, Inconclusive, Results};
+use seed_sandbox::{Run, RunError, Shadow};
+use seed_workspace::{PrivateValues, Snapshot, lock};
+
+use crate::baselines::Shared;
+use crate::host::Host;
+use crate::policy::Policy;
+use crate::untested::Untested;
+
+const FAILURES_TOLD: usize = 3;
+const MAX_TOLD_CHARS: usize = 500;
+
+pub(crate) struct Session<'a> {
+    pub(crate) policy: Policy,
+    pub(crate) host: Box<dyn Host + 'a>,
+    shared: &'a Shared,
+    shadow: OnceLock<Result<Shadow, RunError>>,
+    /// The user is asked about each command once.
+    approvals: Mutex<HashMap<String, bool>>,
+    private: Mutex<Option<PrivateValues>>,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(policy: Policy, shared: &'a Shared, host: Box<dyn Host + 'a>) -> Self {
+        Self { policy, host, shared, shadow: OnceLock::new(), approvals: Mutex::default(), private: Mutex::default() }
+    }
+
+    fn shadow(&self) -> Result<&Shadow, RunError> {
+        let shadow = self.shadow.get_or_init(|| {
+            let passed_on = self.policy.sandbox.variables.iter().filter_map(|name| std::env::var(name).ok());
+            self.host.hide_variables(passed_on.collect());
+            Shadow::new(&self.policy.sandbox)
+        });
+        shadow.as_ref().map_err(RunError::clone)
+    }
+
+    async fn permit(&self, command: &str, is_sandboxed: bool) -> Result<(), Untested> {
+        if !self.policy.must_ask()? {
+            return Ok(());
+        }
+        let earlier = lock(&self.approvals).get(command).copied();
+        let is_approved = match earlier {
+            Some(answer) => answer,
+            None => {
+                let answer = self.host.approve(command, is_sandboxed).await;
+                *lock(&self.approvals).entry(command.to_owned()).or_insert(answer)
+            }
+        };
+        if is_approved { Ok(()) } else { Err(Untested::NotApproved(command.to_owned())) }
+    }
+
+    pub(crate) async fn run(&self, check: &Check, snapshot: &Snapshot, purpose: &str) -> Result<Run, Untested> {
+        let (shadow, command) = (self.shadow()?, check.line());
+        self.permit(&command, shadow.is_sandboxed()).await?;
+        let _turn = self.shared.turns.acquire().await;
+        self.host.running(&command, purpose);
+        let run = shadow.run(&check.invocation, snapshot, self.policy.timeout).await?;
+        let printed = format!("{}\n{}", run.ended.output(), run.report);
+        let private =
+            lock(&self.private).get_or_insert_with(|| PrivateValues::of(snapshot)).found_in(&printed, snapshot);
+        self.host.hide_private(private.into_iter().collect());
+        if self.knows_all_private_values() {
+            self.host.ran(&command, &run.ended);
+        }
+        Ok(run)
+    }
+
+    /// Unless this holds, what a run prints stays out of the log, the prompt and new tests.
+    pub(crate) fn knows_all_private_values(&self) -> bool {
+        lock(&self.private).as_ref().is_some_and(|private| !private.is_partial())
+    }
+
+    pub(crate) async fn results(&self, check: &Check, snapshot: &Snapshot, purpose: &str) -> Result<Results, Untested> {
+        let mut results = Results::of(check, &self.run(check, snapshot, purpose).await?);
+        if let Err(Inconclusive::FailedWithNoTests { last_line, .. }) = &mut results {
+            *last_line = self.host.redacted(last_line);
+        }
+        Ok(results?)
+    }
+
+    /// The results without the change.
+    pub(crate) async fn baseline(&self, check: &Check, before: &Snapshot) -> Result<Arc<Results>, Untested> {
+        let key = self.shared.key(check, before, &self.policy.sandbox);
+        if let Some(known) = self.shared.baseline(key) {
+            return Ok(known);
+        }
+        let results = Arc::new(self.results(check, before, "the code as it was").await?);
+        self.shared.remember(key, results.clone());
+        Ok(results)
+    }
+
+    /// The first failures, in a form that may be sent to a backend.
+    pub(crate) fn details_of(&self, failures: &[(&String, &Case)], snapshot: &Snapshot) -> String {
+        let shortened = |text: &str| self.host.redacted(text).chars().take(MAX_TOLD_CHARS).collect::<String>();
+        let mut lines = Vec::new();
+        for (id, case) in failures.iter().take(FAILURES_TOLD) {
+            let is_safe =
+                self.knows_all_private_values() && !names_private_file(&format!("{id} {}", case.message), snapshot);
+            lines.push(format!(
+                "{}: {}",
+                shortened(id),
+                if is_safe { shortened(&case.message) } else { String::new() }
+            ));
+        }
+        lines.join("\n")
+    }
+}
+
+fn names_private_file(text: &str, snapshot: &Snapshot) -> bool {
+    let names = text.split(|c: char| c.is_whitespace() || "\"'():,".contains(c)).filter(|word| word.contains('.'));
+    names.map(|name| snapshot.root().join(name)).any(|path| path.is_file() && snapshot.get(&path).is_none())
+}

@@ -1,0 +1,36 @@
+//! What the verifier is given.
+
+use seed_context::Scope;
+use seed_edit::Change;
+use seed_protocol::TestFile;
+use seed_workspace::Snapshot;
+
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub change: &'a Change,
+    /// The project without the change.
+    pub before: &'a Snapshot,
+    pub kind: ChangeKind<'a>,
+    /// Commands that the change's maker suggests to check it with. Those on the allow-list run.
+    pub suggested: &'a [String],
+}
+
+#[derive(Clone, Copy)]
+pub enum ChangeKind<'a> {
+    Code,
+    /// A rewrite by rules that keep behaviour. It is tested, but is not worth a question to the user.
+    ExactRewrite,
+    /// Only documentation changed, so only the suggested commands run.
+    Docs {
+        has_example: bool,
+    },
+    /// New tests of `scope`.
+    Tests {
+        scope: &'a Scope,
+        file: &'a TestFile,
+        /// For an outline, the reason on each case that is skipped until the user fills it in.
+        outline_skip_reason: Option<&'a str>,
+    },
+    /// Changes that each passed their tests alone, so that it only remains to see whether they fail together.
+    Joined,
+}

@@ -1,0 +1,94 @@
+//! The way in: every change is judged by [`Verifier::verify`].
+
+use seed_edit::{Change, Source};
+use seed_runners::Check;
+use seed_workspace::Snapshot;
+use seed_workspace::process::Exit;
+
+use crate::baselines::Shared;
+use crate::evidence::Evidence;
+use crate::existing::{self, MAX_SUGGESTED};
+use crate::generated::NewTestsJudge;
+use crate::host::Host;
+use crate::policy::Policy;
+use crate::session::Session;
+use crate::subject::{ChangeKind, Subject};
+use crate::untested::Untested;
+
+/// Judges the attempts of one job.
+pub struct Verifier<'a>(Session<'a>);
+
+pub struct Verified {
+    pub evidence: Evidence,
+    /// The change that the evidence is about, where that is not the one given: new tests are thinned out.
+    pub revised: Option<Change>,
+}
+
+impl From<Evidence> for Verified {
+    fn from(evidence: Evidence) -> Self {
+        Self { evidence, revised: None }
+    }
+}
+
+impl<'a> Verifier<'a> {
+    pub fn new(policy: Policy, shared: &'a Shared, host: impl Host + 'a) -> Self {
+        Self(Session::new(policy, shared, Box::new(host)))
+    }
+
+    pub async fn verify(&self, subject: Subject<'_>) -> Verified {
+        if let Some(evidence) = self.without_running(subject) {
+            return evidence.into();
+        }
+        match subject.kind {
+            ChangeKind::Code | ChangeKind::ExactRewrite => existing::test_change(&self.0, subject, true).await.into(),
+            ChangeKind::Docs { .. } => existing::test_change(&self.0, subject, false).await.into(),
+            ChangeKind::Joined => existing::test_together(&self.0, subject).await.into(),
+            ChangeKind::Tests { scope, file, outline_skip_reason } => {
+                let judge = NewTestsJudge { session: &self.0, subject, scope, outline_skip_reason };
+                match judge.judge(file).await {
+                    Ok((evidence, revised)) => Verified { evidence, revised },
+                    Err(reason) => Evidence::untested(reason).into(),
+                }
+            }
+        }
+    }
+
+    /// Whether `verify` would look for something to run, and so may take a while.
+    pub fn would_run(&self, subject: Subject<'_>) -> bool {
+        self.without_running(subject).is_none()
+    }
+
+    /// The evidence, if nothing may run or nothing needs to.
+    fn without_running(&self, subject: Subject<'_>) -> Option<Evidence> {
+        if let ChangeKind::Docs { has_example } = subject.kind
+            && subject.suggested.is_empty()
+        {
+            return Some(if has_example { Evidence::untested(Untested::DocExample) } else { Evidence::default() });
+        }
+        match (self.0.policy.must_ask(), subject.kind) {
+            (Err(reason), _) => Some(Evidence::untested(reason)),
+            (Ok(true), ChangeKind::ExactRewrite) => Some(Evidence::default()),
+            (Ok(_), _) => None,
+        }
+    }
+
+    /// Runs commands that come with no change, and gives how each ended.
+    pub async fn try_commands<'l>(
+        &self,
+        lines: &'l [String],
+        snapshot: &Snapshot,
+        target: &Source,
+    ) -> Vec<(&'l str, Result<Exit, Untested>)> {
+        let mut outcomes = Vec::new();
+        for line in lines.iter().take(MAX_SUGGESTED) {
+            outcomes.push((line.as_str(), self.try_command(line, snapshot, target).await));
+        }
+        outcomes
+    }
+
+    async fn try_command(&self, line: &str, snapshot: &Snapshot, target: &Source) -> Result<Exit, Untested> {
+        self.0.policy.must_ask()?;
+        let check = Check::suggested(line, snapshot, target, &self.0.policy.allowed)?;
+        Ok(self.0.run(&check, snapshot, "the code").await?.ended.exit)
+    }
+}

@@ -1,0 +1,99 @@
+//! Evidence in words. Nothing may branch on these.
+
+use std::fmt;
+
+use seed_edit::words::counted;
+
+use crate::evidence::{Failure, FailureCause, NewTests, Note, Pass, Verdict};
+
+/// A list of passes is cut once it is this long.
+const MAX_LABEL: usize = 60;
+const NAMES_SHOWN: usize = 3;
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Untested(None) => f.write_str("untested"),
+            Self::Untested(Some(reason)) => write!(f, "untested: {reason}"),
+            Self::Passed(passes) => write!(f, "tested: {}", listed(passes)),
+            Self::Failed(failure) => failure.fmt(f),
+        }
+    }
+}
+
+fn listed(passes: &[Pass]) -> String {
+    let mut shown: Vec<String> = Vec::new();
+    for pass in passes {
+        if shown.join("; ").len() >= MAX_LABEL {
+            return format!("{}…", shown.join("; "));
+        }
+        shown.push(pass.to_string());
+    }
+    shown.join("; ")
+}
+
+impl fmt::Display for Pass {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Tests { passed, failed_before: 0 } => write!(f, "{passed} passed"),
+            Self::Tests { passed, failed_before } => write!(f, "{passed} passed, {failed_before} failed before too"),
+            Self::Command(command) => write!(f, "`{command}` passed"),
+            Self::NewTests(tests) => tests.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for NewTests {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} passed", counted(self.passed, "new test"))?;
+        if self.are_recorded {
+            f.write_str(", recording today's behaviour")?;
+        }
+        if !self.failed.is_empty() {
+            let names: Vec<_> = self.failed.iter().take(NAMES_SHOWN).map(|name| format!("`{name}`")).collect();
+            write!(f, ", {} failed and left out: {}", self.failed.len(), names.join(", "))?;
+        }
+        if self.weak > 0 {
+            write!(f, ", {} too weak to keep", self.weak)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.cause {
+            FailureCause::Tests { count: 1, first } => write!(f, "1 test failed, `{first}`"),
+            FailureCause::Tests { count, first } => write!(f, "{} failed, `{first}` first", counted(*count, "test")),
+            FailureCause::Command(command) => write!(f, "`{command}` failed"),
+            FailureCause::NoUsefulTest(tests) => tests.fmt(f),
+            FailureCause::NewTestsDoNotLoad => f.write_str("the new tests failed to load"),
+        }
+    }
+}
+
+impl Failure {
+    /// What the change's maker is told, so that it can try again.
+    pub fn feedback(&self) -> String {
+        let sentence = match self.cause {
+            FailureCause::Tests { .. } | FailureCause::Command(_) => "It fails tests that passed before.",
+            FailureCause::NoUsefulTest(_) => "None of its tests both passes and checks what the code returns.",
+            FailureCause::NewTestsDoNotLoad => "Its tests do not load.",
+        };
+        format!("{sentence}\n{}", self.details)
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoNewFailure { command } => write!(f, "Nothing newly fails in `{command}`."),
+            Self::ProvesNothing { command, reason } => write!(f, "`{command}` proves nothing: {reason}."),
+            Self::NotRun { command, reason } => write!(f, "`{command}` was not run, since {reason}."),
+            Self::FailingTestDropped { name, message } => {
+                write!(f, "`{name}` fails and was left out. It may have found a bug:\n{message}")
+            }
+            Self::WeakTestDropped { name } => write!(f, "`{name}` does not notice broken code, and was left out."),
+        }
+    }
+}
