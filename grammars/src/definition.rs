@@ -11,9 +11,9 @@ pub struct Definition<'t> {
     pub fact: Fact<'t>,
     pub name: Node<'t>,
     pub body: Option<Node<'t>>,
-    /// With its decorators and `export`, and without the comments above.
+    /// Includes the decorators and `export`, but not the comments above.
     pub range: Range<usize>,
-    /// The outermost node, and the first of those that `range` spans.
+    /// The node at the start of `range`: the first decorator, or else the outermost wrapper.
     first: Node<'t>,
 }
 
@@ -27,11 +27,13 @@ impl Language {
         Some(Definition { fact, name, body, range, first })
     }
 
-    /// The first node and the bytes of whatever belongs to a definition or a variable.
+    /// The first node and the byte range of a definition or a variable, with its wrappers and attributes.
     pub fn extent<'t>(&self, node: Node<'t>) -> (Node<'t>, Range<usize>) {
         let mut outer = node;
         while let Some(parent) = outer.parent().filter(|parent| self.traits.wrappers.contains(&parent.kind())) {
-            if parent.named_children(&mut parent.walk()).filter(|child| child.kind() == outer.kind()).nth(1).is_some() {
+            let wraps_several =
+                parent.named_children(&mut parent.walk()).filter(|child| child.kind() == outer.kind()).nth(1).is_some();
+            if wraps_several {
                 break;
             }
             outer = parent;
@@ -45,7 +47,7 @@ impl Language {
         (first, first.start_byte()..end_of_code(outer))
     }
 
-    /// The definitions around a range, outermost first. It reads no text, so a tree that is behind will do.
+    /// The definitions around a range, outermost first. No text is read, so the tree may be out of date.
     pub fn definitions_around<'t>(&self, root: Node<'t>, range: &Range<usize>) -> Vec<Definition<'t>> {
         let Some(inner) = root.descendant_for_byte_range(range.start, range.end) else { return Vec::new() };
         let mut found: Vec<Definition<'t>> = Vec::new();
@@ -80,14 +82,14 @@ impl Language {
     }
 }
 
-/// Some nodes take in the line break after them.
+/// Where a node ends, without the trailing line break that some nodes include.
 fn end_of_code(node: Node<'_>) -> usize {
     let ends_line = node.end_position().column == 0 && node.end_byte() > node.start_byte();
     node.end_byte() - usize::from(ends_line)
 }
 
 impl<'t> Parsed<'t> {
-    /// Every definition that overlaps a range, in source order, each with the names of those around it and its own.
+    /// Every definition that overlaps a range, in source order, each with its path, such as `["Cart", "total"]`.
     pub fn definitions_in(&self, range: &Range<usize>) -> Vec<(Vec<&'t str>, Definition<'t>)> {
         let mut found = Vec::new();
         let mut open: Vec<(usize, &str)> = Vec::new();
@@ -112,7 +114,10 @@ impl<'t> Parsed<'t> {
 
     /// The class of a method that is written outside it, as in Go and C++.
     pub fn owner_name(&self, definition: &Definition<'t>) -> Option<&'t str> {
-        let owner = definition.fact.all(Part::Owner).last().filter(|_| definition.fact.role == Role::Function)?;
+        if definition.fact.role != Role::Function {
+            return None;
+        }
+        let owner = definition.fact.all(Part::Owner).last()?;
         self.text_of(owner).split(|c: char| !c.is_alphanumeric() && c != '_').find(|word| !word.is_empty())
     }
 
@@ -156,6 +161,8 @@ impl<'t> Parsed<'t> {
 /// The string that opens a Python body or module.
 pub fn docstring(body: Node<'_>) -> Option<Node<'_>> {
     let first = body.named_children(&mut body.walk()).find(|child| !child.is_comment())?;
-    let is_alone = first.kind() == "expression_statement" && first.named_child_count() == 1;
-    first.named_child(0).filter(|string| is_alone && string.is_string())
+    if first.kind() != "expression_statement" || first.named_child_count() != 1 {
+        return None;
+    }
+    first.named_child(0).filter(Node::is_string)
 }

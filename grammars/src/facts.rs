@@ -1,12 +1,11 @@
 //! Runs a language's queries on one node at a time, so that only the code that is asked about costs anything.
 //!
-//! A pattern captures its root as a [`Role`] and the nodes inside as [`Part`]s. Matches of one role on one node add up.
+//! A pattern captures its root as a [`Role`] and the nodes inside as [`Part`]s. Matches of one role on one node are
+//! merged.
 
 use std::cell::RefCell;
 
 use tree_sitter::{CaptureQuantifier, Node, Query, QueryCursor, StreamingIterator};
-
-use crate::Language;
 
 macro_rules! captures {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $capture:literal,)* }) => {
@@ -44,13 +43,13 @@ captures! {
         Variable = "variable",
         /// A variable that is visible before its line.
         Constant = "constant",
-        /// Bound to each item of `@value`.
+        /// A variable that is bound to each item of `@value`.
         Element = "element",
         /// A member of the enclosing class, bound inside a method.
         Field = "field",
         /// A type parameter, bounded by `@value`.
         TypeVariable = "typevar",
-        /// Its `@name` refers to nothing, as in a keyword argument.
+        /// A node whose `@name` refers to nothing, such as a keyword argument.
         Label = "label",
         Call = "call",
         New = "new",
@@ -63,9 +62,9 @@ captures! {
         Index = "index",
         /// A list of `@value`, or the type of one.
         List = "list",
-        /// Has the type in `@annotation`.
+        /// An expression with the type in `@annotation`.
         Cast = "cast",
-        /// Is whatever one of its `@value`s is.
+        /// An expression that evaluates to one of its `@value`s.
         Same = "same",
         /// A string, which may hold a type's name.
         Quoted = "quoted",
@@ -75,12 +74,12 @@ captures! {
 }
 
 captures! {
-    /// What a node is to the one around it.
+    /// What a node is to the node that contains it.
     Part {
         Name = "name",
-        /// Binds every name inside it.
+        /// A pattern that binds every name inside it.
         Pattern = "pattern",
-        /// C's way to write a name.
+        /// A C declarator, which has the name somewhere inside it.
         Declarator = "declarator",
         Body = "body",
         Parameters = "parameters",
@@ -124,7 +123,7 @@ impl<'t> Fact<'t> {
         self.parts.iter().filter(move |(other, _)| *other == part).map(|(_, node)| *node)
     }
 
-    /// One node may bind several names, and each is a fact of its own.
+    /// Matches with the same identity are merged. A node that binds several names gives one fact for each name.
     fn identity(&self) -> (Role, Option<Node<'t>>) {
         let bound = || self.get(Part::Name).or(self.get(Part::Pattern)).or(self.get(Part::Declarator));
         (self.role, Role::BINDINGS.contains(&self.role).then(bound).flatten())
@@ -155,22 +154,22 @@ pub(crate) struct Patterns {
     query: Query,
     roles: Vec<Role>,
     parts: Vec<Option<Part>>,
-    /// By kind of node, the roles that it can have.
+    /// For each kind of node, a bit mask of the roles that it can have.
     candidates: Vec<u32>,
 }
 
 impl Patterns {
-    fn compile(language: &Language) -> Self {
-        let grammar = (language.grammar)();
-        let source = language.queries.concat();
-        let query = Query::new(&grammar, &source).unwrap_or_else(|error| panic!("{language:?}'s queries: {error}"));
+    pub(crate) fn compile(language: &str, grammar: &tree_sitter::Language, source: &str) -> Self {
+        let query = Query::new(grammar, source).unwrap_or_else(|error| panic!("{language}'s queries: {error}"));
         let names = query.capture_names();
         let mut candidates = vec![0; grammar.node_kind_count()];
         let mut roles = Vec::new();
         for pattern in 0..query.pattern_count() {
-            let mut used = names.iter().zip(query.capture_quantifiers(pattern));
-            let role = used
-                .find_map(|(name, &count)| Role::named(name).filter(|_| count != CaptureQuantifier::Zero))
+            let role = names
+                .iter()
+                .zip(query.capture_quantifiers(pattern))
+                .filter(|(_, count)| **count != CaptureQuantifier::Zero)
+                .find_map(|(name, _)| Role::named(name))
                 .expect("every pattern captures its root as a role");
             for kind in root_kinds(&source[query.start_byte_for_pattern(pattern)..]) {
                 candidates[usize::from(grammar.id_for_node_kind(kind, true))] |= Role::mask(&[role]);
@@ -179,51 +178,27 @@ impl Patterns {
         }
         Self { parts: names.iter().map(|name| Part::named(name)).collect(), roles, candidates, query }
     }
-}
 
-/// A pattern starts with `(kind …` or with `[(kind) (kind)]`.
-fn root_kinds(pattern: &str) -> impl Iterator<Item = &str> {
-    let end = if pattern.starts_with('[') { pattern.find(']') } else { pattern.find([' ', ')']) };
-    pattern[..end.unwrap_or(0)].split(['[', '(', ')', ' ']).filter(|kind| !kind.is_empty())
-}
-
-thread_local! {
-    static CURSOR: RefCell<QueryCursor> = RefCell::new(QueryCursor::new());
-}
-
-impl Language {
-    fn patterns(&self) -> &Patterns {
-        self.patterns.get_or_init(|| Patterns::compile(self))
-    }
-
-    /// Compiles the queries now, so that a later use does not wait.
-    pub fn warm_up(&self) {
-        self.patterns();
-    }
-
-    /// Whether a node of this kind can have one of `roles`. It runs no query.
-    pub fn may_be(&self, node: Node<'_>, roles: &[Role]) -> bool {
-        let candidates = self.patterns().candidates.get(usize::from(node.kind_id()));
+    pub(crate) fn may_be(&self, node: Node<'_>, roles: &[Role]) -> bool {
+        let candidates = self.candidates.get(usize::from(node.kind_id()));
         candidates.is_some_and(|candidates| candidates & Role::mask(roles) != 0)
     }
 
-    pub fn facts<'t>(&self, node: Node<'t>, roles: &[Role]) -> Vec<Fact<'t>> {
+    pub(crate) fn facts<'t>(&self, node: Node<'t>, roles: &[Role]) -> Vec<Fact<'t>> {
         let mut facts: Vec<Fact<'t>> = Vec::new();
         if !self.may_be(node, roles) {
             return facts;
         }
-        let patterns = self.patterns();
         CURSOR.with_borrow_mut(|cursor| {
             cursor.set_max_start_depth(Some(0));
-            let mut matches = cursor.matches(&patterns.query, node, &[][..]);
+            let mut matches = cursor.matches(&self.query, node, &[][..]);
             while let Some(found) = matches.next() {
-                let role = patterns.roles[found.pattern_index];
+                let role = self.roles[found.pattern_index];
                 if !roles.contains(&role) {
                     continue;
                 }
                 let captures = found.captures().iter().filter(|capture| !capture.node.is_extra());
-                let parts =
-                    captures.filter_map(|capture| Some((patterns.parts[capture.index as usize]?, capture.node)));
+                let parts = captures.filter_map(|capture| Some((self.parts[capture.index as usize]?, capture.node)));
                 let fact = Fact { role, node, parts: parts.collect() };
                 match facts.iter_mut().rev().take(8).find(|earlier| earlier.identity() == fact.identity()) {
                     Some(earlier) => {
@@ -237,8 +212,14 @@ impl Language {
         facts.iter_mut().for_each(Fact::open_declarator);
         facts
     }
+}
 
-    pub fn fact<'t>(&self, node: Node<'t>, roles: &[Role]) -> Option<Fact<'t>> {
-        self.facts(node, roles).into_iter().next()
-    }
+/// A pattern starts with `(kind …` or with `[(kind) (kind)]`.
+fn root_kinds(pattern: &str) -> impl Iterator<Item = &str> {
+    let end = if pattern.starts_with('[') { pattern.find(']') } else { pattern.find([' ', ')']) };
+    pattern[..end.unwrap_or(0)].split(['[', '(', ')', ' ']).filter(|kind| !kind.is_empty())
+}
+
+thread_local! {
+    static CURSOR: RefCell<QueryCursor> = RefCell::new(QueryCursor::new());
 }

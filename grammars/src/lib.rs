@@ -1,22 +1,29 @@
 //! What Seed knows about each language: a table row, a folder of queries, and a syntax gate.
 
 mod definition;
+mod docstring_style;
 mod facts;
+mod file_imports;
 mod gate;
-mod imports;
+mod import;
 mod language;
+mod languages;
 mod nodes;
 mod rules;
-mod table;
+mod syntax;
+mod syntax_error;
+mod traits;
 
 pub use definition::{Definition, docstring};
+pub use docstring_style::DocstringStyle;
 pub use facts::{Fact, Part, Role};
-pub use gate::SyntaxError;
-pub use imports::{Import, ImportStyle, Item};
-pub use language::{DocStyle, DocstringStyle, Family, Language, Parsed, Traits};
+pub use import::{Import, ImportStyle, Item};
+pub use language::{Language, Parsed};
+pub use languages::LANGUAGES;
 pub use nodes::{NodeExt, Visit, walk, walk_range};
 pub use rules::{Question, RuleMatch, RuleSet};
-pub use table::LANGUAGES;
+pub use syntax_error::SyntaxError;
+pub use traits::{DocStyle, Family, Sabotage, Traits};
 pub use tree_sitter::{InputEdit, Node, Point, Tree};
 
 #[cfg(test)]

@@ -2,13 +2,13 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-/// What every bundled grammar names alike.
+/// Questions about a node that have the same answer in every bundled grammar.
 pub trait NodeExt<'t>: Sized {
     fn is_comment(&self) -> bool;
     fn is_string(&self) -> bool;
-    /// A name that is looked up in scopes, unlike a member's.
+    /// Whether the node is a name that is looked up in scopes. A member's name is not.
     fn is_reference(&self) -> bool;
-    /// From the root down to this node, itself included.
+    /// The nodes from `root` down to this node, including both.
     fn path_from(&self, root: Node<'t>) -> Vec<Node<'t>>;
     fn named(&self) -> Vec<Node<'t>>;
 }
@@ -65,7 +65,7 @@ pub fn walk<'t>(root: Node<'t>, mut visit: impl FnMut(Node<'t>) -> Visit) {
     }
 }
 
-/// As `walk`, but only through the nodes that overlap `range`. It jumps to them, however long the file is.
+/// Like `walk`, but visits only the nodes that overlap `range`. The cost does not grow with the text before it.
 pub fn walk_range<'t>(root: Node<'t>, range: &Range<usize>, mut visit: impl FnMut(Node<'t>) -> Visit) {
     let mut cursor = root.walk();
     while cursor.node().start_byte() < range.end {

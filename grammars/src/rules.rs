@@ -1,11 +1,10 @@
 //! The built-in engine's patterns. A pattern names its rule with `#set!`, and may ask its caller questions.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use tree_sitter::{Node, Query, QueryCursor, QueryPredicateArg, StreamingIterator};
 
-use crate::{Family, LANGUAGES, Language, Parsed};
+use crate::{Language, Parsed};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RuleSet {
@@ -28,26 +27,18 @@ pub struct Question<'t> {
 
 impl Language {
     pub fn has_rules(&self) -> bool {
-        matches!(self.family(), Family::Python | Family::Ecma)
+        self.rules.is_some()
     }
 
-    fn rules(&self, set: RuleSet) -> Option<&'static Query> {
-        static COMPILED: [[OnceLock<Query>; 2]; LANGUAGES.len()] =
-            [const { [const { OnceLock::new() }; 2] }; LANGUAGES.len()];
-        let parts: &[&str] = match (self.family(), set) {
-            (Family::Python, RuleSet::Rewrites) => &[include_str!("../queries/python/rewrites.scm")],
-            (Family::Python, RuleSet::Audit) => &[include_str!("../queries/python/audit.scm")],
-            (Family::Ecma, RuleSet::Rewrites) => &[include_str!("../queries/ecma/rewrites.scm")],
-            (Family::Ecma, RuleSet::Audit) if self.name == "typescript" => &[include_str!("../queries/ecma/audit.scm")],
-            (Family::Ecma, RuleSet::Audit) => {
-                &[include_str!("../queries/ecma/audit.scm"), include_str!("../queries/ecma/audit_jsx.scm")]
-            }
-            _ => return None,
+    fn rule_query(&'static self, set: RuleSet) -> Option<&'static Query> {
+        let rules = self.rules.as_ref()?;
+        let query = match set {
+            RuleSet::Rewrites => &rules.rewrites,
+            RuleSet::Audit => &rules.audit,
         };
-        let compile = || {
-            Query::new(&(self.grammar)(), &parts.concat()).unwrap_or_else(|error| panic!("{self:?}'s rules: {error}"))
-        };
-        Some(COMPILED[LANGUAGES.iter().position(|language| language == self)?][set as usize].get_or_init(compile))
+        Some(query.compiled.get_or_init(|| {
+            Query::new(&(self.grammar)(), query.source).unwrap_or_else(|error| panic!("{self:?}'s rules: {error}"))
+        }))
     }
 }
 
@@ -59,7 +50,7 @@ impl<'t> Parsed<'t> {
         range: &Range<usize>,
         answer: &mut dyn FnMut(&Question<'t>) -> bool,
     ) -> Vec<RuleMatch<'t>> {
-        let Some(query) = self.language.rules(set) else { return Vec::new() };
+        let Some(query) = self.language.rule_query(set) else { return Vec::new() };
         let mut cursor = QueryCursor::new();
         let mut matches = cursor.set_byte_range(range.clone()).matches(query, self.root, self.text.as_bytes());
         let mut found = Vec::new();
