@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
-use seed_grammars::{Family, Import, Node, NodeExt, Parsed, Visit, walk};
+use seed_grammars::{Import, Node, NodeExt, Parsed, Visit, walk};
 
-use crate::check::is_test;
 use crate::lines::is_blank;
+use crate::test_detection::is_test;
 use crate::words::{mentions, positions};
 use crate::{Source, TextEdit, apply_edits};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct AddedTest {
-    /// The function's name, or the title that `it` is given.
+    /// The function's name, or the title in a call such as `it("…")`.
     pub name: String,
     pub range: Range<usize>,
-    /// The classes and `describe` blocks around it, outermost first.
+    /// The classes and `describe` blocks around the test, outermost first.
     groups: Vec<Range<usize>>,
 }
 
@@ -67,7 +67,7 @@ pub fn without(old: &str, new: &Source, dropped: &[&AddedTest]) -> String {
     without_idle_imports(old, &new.with_text(&text))
 }
 
-/// Takes the narrower of the gaps around it too, or the only one.
+/// Removes the lines of `range`, and the blank lines on one side: the smaller gap if there are two.
 fn without_lines(text: &str, range: &Range<usize>) -> String {
     let lines = crate::Lines::new(text);
     let own = lines.covering(range);
@@ -89,22 +89,21 @@ pub fn without_idle_imports(old: &str, new: &Source) -> String {
         parsed.root.named().into_iter().filter(|node| !parsed.imports_of(*node).is_empty()).collect();
     let code = apply_edits(&new.text, statements.iter().map(|node| TextEdit::replace(node.byte_range(), "")).collect());
     let earlier = before.imports();
-    // A Rust trait is used without being named.
-    let is_idle = |import: &Import| {
+    let is_unused = |import: &Import| {
         !import.local.is_empty()
             && !mentions(&code, &import.local)
             && !earlier.contains(import)
-            && parsed.language.family() != Family::Rust
+            && !parsed.language.traits.has_implicitly_used_imports
     };
     let mut text = new.text.to_string();
     for node in statements.into_iter().rev() {
         let imports = parsed.imports_of(node);
-        if imports.iter().all(is_idle) {
+        if imports.iter().all(is_unused) {
             text = without_lines(&text, &node.byte_range());
             continue;
         }
-        let idle = imports.iter().filter(|import| is_idle(import));
-        let statement = idle.fold(parsed.text_of(node).to_owned(), |list, import| without_name(&list, &import.local));
+        let unused = imports.iter().filter(|import| is_unused(import));
+        let statement = unused.fold(parsed.text_of(node).to_owned(), |list, import| without_name(&list, &import.local));
         text.replace_range(node.byte_range(), &statement);
     }
     if old.is_empty() { text.trim_start().to_owned() } else { text }
@@ -117,9 +116,13 @@ fn without_name(list: &str, name: &str) -> String {
         let line = lines.get(lines.line_at(at)).trim();
         if line.trim_end_matches(',') == name || line.starts_with('"') && after.starts_with('"') {
             return list.replacen(lines.raw(lines.line_at(at)), "", 1);
-        } else if let Some(rest) = after.strip_prefix(", ").filter(|_| !before.ends_with(" as ")) {
+        } else if !before.ends_with(" as ")
+            && let Some(rest) = after.strip_prefix(", ")
+        {
             return format!("{before}{rest}");
-        } else if let Some(start) = before.strip_suffix(", ").filter(|_| !after.starts_with(" as ")) {
+        } else if !after.starts_with(" as ")
+            && let Some(start) = before.strip_suffix(", ")
+        {
             return format!("{start}{after}");
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::Source;
 use crate::diff::{hunks, raw_lines, unified};
 
-/// Everything that one job does to the project. It lands whole or not at all.
+/// Everything that one job does to the project. A change is applied whole or not at all.
 #[derive(Debug, Clone, Default)]
 pub struct Change {
     pub files: Vec<FileChange>,
@@ -14,7 +14,7 @@ pub struct Change {
 #[derive(Debug, Clone)]
 pub enum FileChange {
     Create(Arc<Source>),
-    /// A rename too, where the paths differ.
+    /// Also a rename, if the paths differ.
     Edit {
         old: Arc<Source>,
         new: Arc<Source>,
@@ -22,7 +22,7 @@ pub enum FileChange {
     Delete(Arc<Source>),
 }
 
-/// What is at one path before and after. A rename is two of these.
+/// What is at one path before and after. A rename changes two paths.
 #[derive(Debug, Clone, Copy)]
 pub struct PathChange<'a> {
     pub path: &'a Path,
@@ -98,8 +98,8 @@ impl FileChange {
 impl Change {
     /// Leaves out the files that stay as they are.
     pub fn new(files: impl IntoIterator<Item = FileChange>) -> Self {
-        let is_idle = |file: &FileChange| matches!(file, FileChange::Edit { old, new } if old.path == new.path && old.text == new.text);
-        Self { files: files.into_iter().filter(|file| !is_idle(file)).collect() }
+        let is_unchanged = |file: &FileChange| matches!(file, FileChange::Edit { old, new } if old.path == new.path && old.text == new.text);
+        Self { files: files.into_iter().filter(|file| !is_unchanged(file)).collect() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -110,7 +110,7 @@ impl Change {
         self.files.iter().flat_map(FileChange::paths)
     }
 
-    /// The change that takes this one back.
+    /// The change that undoes this change.
     #[must_use]
     pub fn inverted(&self) -> Self {
         Self::new(
@@ -118,7 +118,7 @@ impl Change {
         )
     }
 
-    /// This change and then one that was made on top of it, as one.
+    /// Combines this change with `next`, which was made on top of it.
     #[must_use]
     pub fn then(mut self, next: Self) -> Self {
         for file in next.files {
@@ -169,7 +169,7 @@ impl Change {
     }
 }
 
-/// A tab tells `patch` where a name with spaces ends.
+/// The name in a diff's `---` or `+++` line. A tab tells `patch` where a name with spaces ends.
 pub(crate) fn header(side: Option<&Arc<Source>>, name: &str) -> String {
     match side {
         None => "/dev/null".into(),

@@ -7,7 +7,7 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 
 use crate::lines::{Lines, line_count, line_start};
 
-/// Lines of the old text, and those that stand in their place.
+/// A range of old lines, and the range of new lines that replaces it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Hunk {
     pub(crate) old: Range<usize>,
@@ -38,7 +38,7 @@ pub(crate) fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
     let mut input = InternedInput::default();
     input.update_before(old[head..old.len() - tail].iter().copied());
     input.update_after(new[head..new.len() - tail].iter().copied());
-    // Histogram's hunks read better, and its time grows with the square of their number.
+    // Histogram gives more readable hunks, but takes quadratic time in the number of hunks.
     let algorithm =
         if input.before.len().min(input.after.len()) > 3000 { Algorithm::Myers } else { Algorithm::Histogram };
     let mut diff = Diff::compute(algorithm, &input);
@@ -52,7 +52,7 @@ pub(crate) fn raw_lines(text: &str) -> Vec<&str> {
     (0..lines.len()).map(|line| lines.raw(line)).collect()
 }
 
-/// How many bytes are the same at the start, and then at the end. Neither splits a character or a CRLF.
+/// The lengths of the common prefix and the common suffix. Neither splits a character or a CRLF.
 pub(crate) fn common_ends(old: &str, new: &str) -> (usize, usize) {
     let can_cut = |text: &str, at: usize| {
         text.is_char_boundary(at) && !(text[..at].ends_with('\r') && text[at..].starts_with('\n'))
@@ -74,7 +74,7 @@ pub(crate) fn common_ends(old: &str, new: &str) -> (usize, usize) {
     (head, tail)
 }
 
-/// Where the lines that differ start, and those lines in each text. A long file's other lines are then never split.
+/// The offset of the first line that differs, and the differing lines of each text. This saves splitting a long file.
 pub(crate) fn differing_lines<'a, 'b>(old: &'a str, new: &'b str) -> (usize, &'a str, &'b str) {
     let (head, tail) = common_ends(old, new);
     let start = line_start(old, head);
@@ -82,9 +82,9 @@ pub(crate) fn differing_lines<'a, 'b>(old: &'a str, new: &'b str) -> (usize, &'a
     (start, &old[start..old.len() - kept], &new[start..new.len() - kept])
 }
 
-/// The small edits that turn `old` into `new`, in order, so that cursors and marks elsewhere stay.
+/// The small edits that turn `old` into `new`, in order, so that cursors and marks elsewhere do not move.
 pub fn text_edits(old: &str, new: &str) -> Vec<TextEdit> {
-    // No edit goes past a last line ending that stays: Neovim has no line there, and would add a blank one.
+    // No edit may go past an unchanged final line ending. Neovim has no line there, and would add a blank line.
     let ending = |text: &str| ["\r\n", "\n"].into_iter().find(|ending| text.ends_with(ending)).map_or(0, str::len);
     let shared = if ending(old) == ending(new) { ending(old) } else { 0 };
     let (offset, old, new) = differing_lines(&old[..old.len() - shared], &new[..new.len() - shared]);

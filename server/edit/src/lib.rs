@@ -5,7 +5,11 @@
 pub mod added_tests;
 mod change;
 pub mod check;
+mod comments;
 mod diff;
+mod endings;
+mod fragment;
+mod languages;
 mod lines;
 mod place;
 mod plan;
@@ -14,14 +18,17 @@ mod reply;
 pub mod rewrite;
 pub mod sabotage;
 mod source;
+mod test_detection;
+mod test_layout;
 pub mod words;
 
 pub use change::{Change, FileChange, PathChange};
 pub use diff::{TextEdit, apply_edits, text_edits};
-pub use lines::{Lines, indent_at, indent_of, line_end, line_start, whole_lines, with_endings_of};
+pub use endings::with_endings_of;
+pub use lines::{Lines, indent_at, indent_of, line_end, line_start, whole_lines};
 pub use rebase::rebase;
 pub use reply::{Ending, Fence, Reply};
-pub use source::{Files, Source};
+pub use source::{BOM, Files, Source, without_bom};
 
 #[cfg(test)]
 mod tests;

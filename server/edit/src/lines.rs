@@ -4,15 +4,13 @@ use std::ops::Range;
 
 use seed_protocol::Span;
 
-use crate::diff::hunks;
-
-/// A text's lines, counted from 0. Only a line feed ends one, as in a diff.
+/// A text's lines, counted from 0. Only a line feed ends a line, as in a diff.
 pub struct Lines<'a> {
     text: &'a str,
     starts: Vec<usize>,
 }
 
-/// New lines, without endings, in place of some old ones.
+/// New lines, without endings, that replace a range of old lines.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Splice {
     pub(crate) old: Range<usize>,
@@ -42,12 +40,12 @@ impl<'a> Lines<'a> {
         self.starts.partition_point(|&start| start <= offset).saturating_sub(1)
     }
 
-    /// With its ending.
+    /// A line with its ending.
     pub fn raw(&self, line: usize) -> &'a str {
         self.slice(line..line + 1)
     }
 
-    /// Without its ending.
+    /// A line without its ending.
     pub fn get(&self, line: usize) -> &'a str {
         let raw = self.raw(line);
         raw.strip_suffix("\r\n").or_else(|| raw.strip_suffix('\n')).unwrap_or(raw)
@@ -75,14 +73,14 @@ impl<'a> Lines<'a> {
         self.start(span.start() - 1)..self.start(span.end())
     }
 
-    /// The ending of a line or, where it has none, of the one before.
+    /// The ending of a line, or the previous line's ending if the line has none.
     pub(crate) fn ending_near(&self, line: usize) -> &'a str {
         let line = line.min(self.len().saturating_sub(1));
         let endings = [line, line.saturating_sub(1)].map(|line| &self.raw(line)[self.get(line).len()..]);
         endings.into_iter().find(|ending| !ending.is_empty()).unwrap_or("\n")
     }
 
-    /// Applies sorted splices. A new line ends as the one that it replaces or follows.
+    /// Applies sorted splices. A new line gets the ending of the line that it replaces or follows.
     pub(crate) fn splice(&self, splices: &[Splice], final_newline: Option<bool>) -> String {
         let mut out = String::with_capacity(self.text.len());
         let keep = |out: &mut String, lines: Range<usize>| {
@@ -109,19 +107,6 @@ impl<'a> Lines<'a> {
     }
 }
 
-/// `new`, with the line endings of `old`: mixed ones too, and a missing last one.
-pub fn with_endings_of(old: &str, new: &str) -> String {
-    if [old, new].iter().all(|text| text.ends_with('\n') && !text.contains('\r')) {
-        return new.to_owned();
-    }
-    let old = Lines::new(old);
-    let new: Vec<&str> = new.lines().collect();
-    let splices = hunks(&old.iter().collect::<Vec<_>>(), &new)
-        .into_iter()
-        .map(|hunk| Splice { old: hunk.old, new: new[hunk.new].iter().map(ToString::to_string).collect() });
-    old.splice(&splices.collect::<Vec<_>>(), None)
-}
-
 pub fn indent_of(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
@@ -137,13 +122,14 @@ pub fn whole_lines(text: &str, bytes: &Range<usize>) -> Range<usize> {
     line_start(text, first)..text[last..].find('\n').map_or(text.len(), |at| last + at + 1)
 }
 
-/// Where the first and the last character of some bytes start. An empty range has one, and so has the text's end.
+/// The offsets of the first and last characters of a range. An empty range counts as one character, and offsets past
+/// the end are moved to the text's last character.
 pub(crate) fn first_and_last(text: &str, bytes: &Range<usize>) -> [usize; 2] {
     let ends = [bytes.start, bytes.end.saturating_sub(1).max(bytes.start)];
     ends.map(|offset| text.floor_char_boundary(offset.min(text.len().saturating_sub(1))))
 }
 
-/// How many lines end in a text.
+/// The number of line feeds in a text.
 pub(crate) fn line_count(text: &str) -> usize {
     memchr::memchr_iter(b'\n', text.as_bytes()).count()
 }
@@ -152,7 +138,7 @@ pub fn line_start(text: &str, offset: usize) -> usize {
     text[..offset].rfind('\n').map_or(0, |at| at + 1)
 }
 
-/// Before the line's ending.
+/// The end of the line that `offset` is on, before its line ending.
 pub fn line_end(text: &str, offset: usize) -> usize {
     text[offset..].find(['\r', '\n']).map_or(text.len(), |at| offset + at)
 }
@@ -161,11 +147,11 @@ pub(crate) fn is_blank(line: &str) -> bool {
     line.trim().is_empty()
 }
 
-/// One level of indentation: the commonest step by which these lines go in.
+/// One level of indentation: the commonest increase from one line to the next.
 pub(crate) fn indent_unit<'a>(lines: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let mut steps: Vec<(&str, usize)> = Vec::new();
     let mut above = None;
-    // A block comment's lines are one space in, which is no level.
+    // A block comment's lines are indented by one space, which is not a level.
     for indent in lines.filter(|line| !is_blank(line) && !line.trim_start().starts_with('*')).map(indent_of).take(2000)
     {
         if let Some(step) = above.and_then(|above| indent.strip_prefix(above)).filter(|step| !step.is_empty()) {

@@ -1,4 +1,4 @@
-//! A change as Seed's action plan, and back. A plan gets no tolerance.
+//! A change as Seed's action plan, and back. Unlike a reply, a plan must match the files exactly.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use seed_protocol::{CodeDiff, ContentHash, Error, FilePath, Plan, Result};
 use crate::change::{header, quoted};
 use crate::diff::{raw_lines, unified};
 use crate::reply::HunkHeader;
-use crate::source::BOM;
+use crate::source::without_bom;
 use crate::{Change, FileChange, Files, PathChange, Source};
 
 impl Change {
@@ -51,7 +51,7 @@ fn patched(diff: &CodeDiff, files: &dyn Files) -> Result<Option<FileChange>> {
         (Some(old), Some(hash)) if ContentHash::of(&old.saved_text()) == *hash => old.saved_text(),
         (Some(_), Some(_)) => return Err(mismatch("has an old hash that does not match the file")),
     };
-    let after = apply_exactly(&before, &diff.diff).map_err(mismatch)?;
+    let after = apply_exactly(&before, &diff.diff).map_err(|error| mismatch(&error.to_string()))?;
     let new = match &diff.new_content_hash {
         None if after.is_empty() || after == before => None,
         None => return Err(mismatch("deletes the file, yet leaves text in it")),
@@ -59,15 +59,25 @@ fn patched(diff: &CodeDiff, files: &dyn Files) -> Result<Option<FileChange>> {
             return Err(mismatch("has a new hash that does not match the patched text"));
         }
         Some(_) => Some(Arc::new(match &old {
-            Some(old) => Source::with_text(old, after.strip_prefix(BOM).unwrap_or(&after)),
+            Some(old) => Source::with_text(old, without_bom(&after)),
             None => files.create(&path, &after),
         })),
     };
     Ok(FileChange::between(old, new))
 }
 
-fn apply_exactly(text: &str, diff: &str) -> Result<String, &'static str> {
-    const NOT_A_DIFF: &str = "is not a standard unified diff";
+/// Why a diff cannot be applied. The message completes the sentence "The diff for a.py …".
+#[derive(Debug, thiserror::Error)]
+enum DiffError {
+    #[error("is not a standard unified diff")]
+    NotADiff,
+    #[error("has a hunk that is out of place")]
+    MisplacedHunk,
+    #[error("does not match the file's text")]
+    Mismatch,
+}
+
+fn apply_exactly(text: &str, diff: &str) -> Result<String, DiffError> {
     const HEADERS: [&str; 9] =
         ["--- ", "+++ ", "diff ", "index ", "Index: ", "====", "new file mode", "deleted file mode", "\n"];
     let old = raw_lines(text);
@@ -76,28 +86,29 @@ fn apply_exactly(text: &str, diff: &str) -> Result<String, &'static str> {
     let mut out = String::with_capacity(text.len());
     let mut next = 0;
     while let Some(line) = lines.next() {
-        let (start, (mut old_left, mut new_left)) =
-            HunkHeader::parse(line).and_then(|header| header.old_start.zip(header.counts)).ok_or(NOT_A_DIFF)?;
+        let (start, (mut old_left, mut new_left)) = HunkHeader::parse(line)
+            .and_then(|header| header.old_start.zip(header.counts))
+            .ok_or(DiffError::NotADiff)?;
         let start = start.saturating_sub(usize::from(old_left > 0));
-        out.extend(old.get(next..start).ok_or("has a hunk that is out of place")?.iter().copied());
+        out.extend(old.get(next..start).ok_or(DiffError::MisplacedHunk)?.iter().copied());
         next = start;
         while old_left > 0 || new_left > 0 {
-            let (sign, content) = lines.next().and_then(|line| line.split_at_checked(1)).ok_or(NOT_A_DIFF)?;
+            let (sign, content) = lines.next().and_then(|line| line.split_at_checked(1)).ok_or(DiffError::NotADiff)?;
             let content = content.strip_suffix('\n').unwrap_or(content);
             let ending = if lines.next_if(|line| line.starts_with('\\')).is_some() { "" } else { "\n" };
             if !matches!(sign, " " | "-" | "+") {
-                return Err(NOT_A_DIFF);
+                return Err(DiffError::NotADiff);
             }
             if sign != "+" {
                 if old.get(next).and_then(|line| line.strip_prefix(content)) != Some(ending) {
-                    return Err("does not match the file's text");
+                    return Err(DiffError::Mismatch);
                 }
                 next += 1;
-                old_left = old_left.checked_sub(1).ok_or(NOT_A_DIFF)?;
+                old_left = old_left.checked_sub(1).ok_or(DiffError::NotADiff)?;
             }
             if sign != "-" {
                 out.extend([content, ending]);
-                new_left = new_left.checked_sub(1).ok_or(NOT_A_DIFF)?;
+                new_left = new_left.checked_sub(1).ok_or(DiffError::NotADiff)?;
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::lines::{Lines, Splice, is_blank};
 
 /// `ours` and `theirs` both come from `base`. Gives a text with both, or the line of `theirs`, from 1, where they collide.
 ///
-/// Nothing of `theirs` is ever dropped, its line endings included.
+/// Nothing in `theirs` is ever dropped, not even its line endings.
 pub fn rebase(base: &str, ours: &str, theirs: &str) -> Result<String, usize> {
     if theirs == base {
         return Ok(ours.to_owned());
@@ -19,14 +19,14 @@ pub fn rebase(base: &str, ours: &str, theirs: &str) -> Result<String, usize> {
     for hunk in hunks(&base_lines, &our_lines) {
         let new = &our_lines[hunk.new.clone()];
         let mut start = hunk.old.start;
-        let mut is_done = false;
+        let mut is_already_typed = false;
         for (other, reach) in typed.iter().zip(&reaches) {
             let other_new = &their_lines[other.new.clone()];
             let same_gap = hunk.old.is_empty() && other.old == hunk.old;
             if other.old == hunk.old
                 && (other_new == new || same_gap && other_new.windows(new.len()).any(|lines| lines == new))
             {
-                is_done = true;
+                is_already_typed = true;
             } else if (same_gap && !commute(new, other_new, hunk.old.start == base_lines.len()))
                 || (!same_gap && overlaps(&hunk.old, reach))
             {
@@ -38,7 +38,7 @@ pub fn rebase(base: &str, ours: &str, theirs: &str) -> Result<String, usize> {
         if splices.last().is_some_and(|last| last.old.end > start) {
             return Err(start + 1);
         }
-        if !is_done {
+        if !is_already_typed {
             splices.push(Splice {
                 old: start..start + hunk.old.len(),
                 new: new.iter().map(ToString::to_string).collect(),
@@ -57,7 +57,8 @@ fn overlaps(a: &Range<usize>, b: &Range<usize>) -> bool {
 
 /// The lines that a hunk may really have been typed among.
 ///
-/// Lines added or removed next to their own copy could be either one, and an edit must not land in the wrong copy.
+/// When lines are added or removed next to identical lines, a diff cannot tell which copy changed. An edit must not
+/// land in the wrong copy.
 fn reach(hunk: &Hunk, base: &[&str], theirs: &[&str]) -> Range<usize> {
     let (lines, moved) = match (hunk.old.is_empty(), hunk.new.is_empty()) {
         (true, _) => (theirs, &hunk.new),
@@ -76,8 +77,9 @@ fn reach(hunk: &Hunk, base: &[&str], theirs: &[&str]) -> Range<usize> {
 
 /// Whether two insertions at one place mean the same in either order.
 fn commute(ours: &[&str], theirs: &[&str], at_end: bool) -> bool {
-    let code = |lines: &[&'_ str]| lines.iter().position(|line| !is_blank(line));
-    let stands_alone = |lines: &[&str]| code(lines).is_none_or(|first| !lines[first].starts_with([' ', '\t']));
+    let first_code_line = |lines: &[&'_ str]| lines.iter().position(|line| !is_blank(line));
+    let stands_alone =
+        |lines: &[&str]| first_code_line(lines).is_none_or(|first| !lines[first].starts_with([' ', '\t']));
     let is_import = |line: &&str| {
         is_blank(line) || ["import ", "from ", "use ", "#include"].iter().any(|word| line.starts_with(word))
     };

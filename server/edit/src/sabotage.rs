@@ -2,30 +2,33 @@
 
 use std::ops::Range;
 
-use seed_grammars::{Definition, Family, Parsed, Role};
+use seed_grammars::{Definition, Family, Parsed, Role, Sabotage};
 
+use crate::languages::conventions;
 use crate::{Source, TextEdit, apply_edits, text_edits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Damage {
-    /// Any test that calls the code notices this.
+    /// The function throws. Any test that calls it will fail.
     Raises,
-    /// Only a test that looks at the result notices these two.
+    /// The function returns a null value. Only a test that checks the result will fail.
     ReturnsNothing,
+    /// The function returns a meaningless object. Only a test that checks the result will fail.
     ReturnsJunk,
 }
 
 impl Damage {
-    /// What a new test must notice one of. Where results have static types, no junk fits them all.
+    /// A new test must fail under at least one of these kinds of damage. In a statically typed language no junk value
+    /// fits every return type, so the function can only throw.
     pub fn for_new_tests(family: Family) -> &'static [Self] {
-        match family {
-            Family::Python | Family::Ecma => &[Self::ReturnsNothing, Self::ReturnsJunk],
-            _ => &[Self::Raises],
+        match family.traits().sabotage {
+            Sabotage::ReplaceBody { .. } => &[Self::ReturnsNothing, Self::ReturnsJunk],
+            Sabotage::ThrowFirst(_) => &[Self::Raises],
         }
     }
 }
 
-/// Where `new` differs from `old`. A deletion is the byte before it.
+/// The ranges of `new` that differ from `old`. A deletion is reported as the byte before it.
 pub fn changed_ranges(old: &str, new: &str) -> Vec<Range<usize>> {
     let widened = |range: Range<usize>| if range.is_empty() { range.start.saturating_sub(1)..range.end } else { range };
     text_edits(new, old).into_iter().map(|edit| widened(edit.range)).collect()
@@ -40,11 +43,12 @@ pub fn functions_in<'t>(parsed: &Parsed<'t>, ranges: &[Range<usize>]) -> Vec<(Ve
     found
 }
 
-/// The file with its functions in `ranges` broken. Where there are none, it fails as it loads, if the language can.
+/// The file's text with the functions in `ranges` broken. If `ranges` has no functions, the file is made to fail as it
+/// loads, where the language allows that.
 pub fn broken(file: &Source, ranges: &[Range<usize>], damage: Damage) -> Option<String> {
     let parsed = file.parsed()?;
-    let family = parsed.language.family();
-    let tests = crate::check::test_module(file).map_or(0..0, |module| module.range);
+    let conventions = conventions(parsed.language);
+    let tests = conventions.test_module(&parsed).map_or(0..0, |module| module.range);
     let mut functions = functions_in(&parsed, ranges);
     functions.retain(|(_, function)| !tests.contains(&function.range.start));
     let is_constructor = |path: &[&str]| path.last().copied() == parsed.language.traits.constructor;
@@ -53,31 +57,25 @@ pub fn broken(file: &Source, ranges: &[Range<usize>], damage: Damage) -> Option<
         functions.retain(|(path, _)| !is_constructor(path));
     }
     if functions.is_empty() {
-        return match family {
-            Family::Python => Some("raise SystemError('broken on purpose')\n".into()),
-            Family::Ecma => Some(format!("{}\nthrow new Error('broken on purpose');\n", file.text)),
-            _ => None,
-        };
+        return conventions.failing_on_load(&file.text);
     }
-    let edit = |(_, function): &(Vec<&str>, Definition<'_>)| {
-        let body = function.body?.byte_range();
-        // The rest of the body stays, so that its imports are still used.
-        let first = |statement: &str| {
-            file.text[body.clone()].starts_with('{').then(|| TextEdit::insert(body.start + 1, statement))
-        };
-        let instead = |code: &str| Some(TextEdit::replace(body.clone(), code));
-        match (family, damage) {
-            (Family::Python, Damage::Raises) => instead("raise SystemError('broken on purpose')"),
-            (Family::Python, Damage::ReturnsNothing) => instead("return None"),
-            (Family::Python, Damage::ReturnsJunk) => instead("return object()"),
-            (Family::Ecma, Damage::Raises) => instead("{ throw new Error('broken on purpose'); }"),
-            (Family::Ecma, Damage::ReturnsNothing) => instead("{ return undefined; }"),
-            (Family::Ecma, Damage::ReturnsJunk) => instead("{ return { broken: true }; }"),
-            (Family::Rust, _) => first(" if true { panic!(\"broken on purpose\") }"),
-            (Family::Go, _) => first(" if true { panic(\"broken on purpose\") };"),
-            (Family::Java, _) => first(" if (true) throw new Error(\"broken on purpose\");"),
-            (Family::C, _) => first(" __builtin_trap();"),
+    let edits = functions.iter().filter_map(|(_, function)| break_body(&parsed, function.body?.byte_range(), damage));
+    Some(apply_edits(&file.text, edits.collect()))
+}
+
+fn break_body(file: &Parsed<'_>, body: Range<usize>, damage: Damage) -> Option<TextEdit> {
+    match file.language.traits.sabotage {
+        Sabotage::ReplaceBody { raises, returns_nothing, returns_junk } => {
+            let code = match damage {
+                Damage::Raises => raises,
+                Damage::ReturnsNothing => returns_nothing,
+                Damage::ReturnsJunk => returns_junk,
+            };
+            Some(TextEdit::replace(body, code))
         }
-    };
-    Some(apply_edits(&file.text, functions.iter().filter_map(edit).collect()))
+        Sabotage::ThrowFirst(statement) => {
+            let has_braces = file.text[body.clone()].starts_with('{');
+            has_braces.then(|| TextEdit::insert(body.start + 1, format!(" {statement}")))
+        }
+    }
 }

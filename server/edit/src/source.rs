@@ -8,7 +8,22 @@ use seed_protocol::{ContentHash, Result, Span};
 use crate::diff::common_ends;
 use crate::lines::{Lines, first_and_last, line_count, line_start};
 
-pub(crate) const BOM: char = '\u{feff}';
+/// The byte order mark.
+pub const BOM: char = '\u{feff}';
+
+/// A file's text without its byte order mark. A second mark is part of the text, and stays.
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix(BOM).unwrap_or(text)
+}
+
+/// Text from a reply without any leading byte order marks, which a model may have copied from a file.
+pub(crate) fn without_copied_boms(text: &str) -> &str {
+    text.trim_start_matches(BOM)
+}
+
+pub(crate) fn starts_with_bom(text: &str) -> bool {
+    text.starts_with(BOM)
+}
 
 /// One version of one file. It is parsed when its tree is first needed.
 #[derive(Debug, Clone)]
@@ -21,14 +36,14 @@ pub struct Source {
     pub has_bom: bool,
     pub language: Option<&'static Language>,
     tree: OnceLock<Tree>,
-    /// An earlier tree that was told of the edits since, which makes the parse quick.
+    /// An earlier tree with the later edits applied to it, which makes the parse incremental.
     edited_tree: Option<Tree>,
     hash: OnceLock<ContentHash>,
 }
 
 /// The project, as a reply or a response sees it.
 pub trait Files {
-    /// The absolute form of a path that an edit names. It refuses one that may not be changed.
+    /// The absolute form of a path that an edit names. Fails if the path may not be changed.
     fn locate(&self, written: &Path) -> Result<PathBuf>;
     fn read(&self, path: &Path) -> Result<Option<Arc<Source>>>;
     fn name(&self, path: &Path) -> String;
@@ -42,20 +57,19 @@ pub trait Files {
 
 impl Source {
     pub fn new(path: PathBuf, name: String, text: &str) -> Self {
-        let bare = text.strip_prefix(BOM);
         Self {
             language: Language::for_path(&path),
             path,
             name,
-            text: bare.unwrap_or(text).into(),
-            has_bom: bare.is_some(),
+            text: without_bom(text).into(),
+            has_bom: starts_with_bom(text),
             tree: OnceLock::new(),
             edited_tree: None,
             hash: OnceLock::new(),
         }
     }
 
-    /// `tree` is this text's own if `is_current`, and otherwise an earlier one that was told of the edits since.
+    /// `tree` is the tree of this text if `is_current`. Otherwise it is an earlier tree with the later edits applied.
     #[must_use]
     pub fn with_tree(self, tree: Option<Tree>, is_current: bool) -> Self {
         match tree {
@@ -98,7 +112,7 @@ impl Source {
         Some(Parsed::new(language, &self.text, self.tree.get_or_init(parse)))
     }
 
-    /// Its tree, if something has already needed it.
+    /// The tree, if the file has already been parsed.
     pub fn known_tree(&self) -> Option<&Tree> {
         self.tree.get()
     }
@@ -111,7 +125,7 @@ impl Source {
         Lines::new(&self.text)
     }
 
-    /// The lines that some bytes touch. For one range it is quicker than `lines`.
+    /// The lines that some bytes touch. For a single range, this is quicker than building `lines`.
     pub fn span_of(&self, bytes: &Range<usize>) -> Span {
         let [first, last] = first_and_last(&self.text, bytes).map(|offset| line_count(&self.text[..offset]));
         Span::from_indexes(first, last)

@@ -8,7 +8,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
 }
 
-/// Where `word` stands on its own in `text`.
+/// The offsets at which `word` occurs in `text` as a whole word.
 pub fn positions<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
     memchr::memmem::find_iter(text.as_bytes(), word.as_bytes()).filter(move |&at| {
         !word.is_empty() && !text[..at].ends_with(is_word_char) && !text[at + word.len()..].starts_with(is_word_char)

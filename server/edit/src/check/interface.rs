@@ -1,4 +1,4 @@
-//! Changes to a definition that the code around it can feel.
+//! Changes to a definition that can affect the code that uses it.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -42,16 +42,20 @@ struct Interface<'t> {
 pub fn interface_changes(old: &Source, new: &Source) -> Vec<InterfaceChange> {
     let Some((before, after)) = old.parsed().zip(new.parsed()) else { return Vec::new() };
     let (head, tail) = common_ends(&old.text, &new.text);
-    // Wide enough to take in a definition whose first word was removed.
+    // The range is widened to include a definition whose first word was removed.
     let changed = |text: &str| head.saturating_sub(200)..text.len() - tail + 200;
-    let mut after_all = interfaces(&after, &changed(&new.text));
-    let mut before_all = interfaces(&before, &changed(&old.text));
-    before_all
-        .retain(|old| after_all.iter().position(|new| new == old).map(|index| after_all.swap_remove(index)).is_none());
+    let mut new_interfaces = interfaces(&after, &changed(&new.text));
+    let mut old_interfaces = interfaces(&before, &changed(&old.text));
+    // An interface that is the same on both sides is dropped from both.
+    old_interfaces.retain(|old| {
+        let Some(index) = new_interfaces.iter().position(|new| new == old) else { return true };
+        new_interfaces.swap_remove(index);
+        false
+    });
     let mut changes = Vec::new();
-    for was in &before_all {
+    for was in &old_interfaces {
         let name = was.path.join(".");
-        let Some(is) = after_all.iter().find(|is| is.path == was.path) else {
+        let Some(is) = new_interfaces.iter().find(|is| is.path == was.path) else {
             changes.push(InterfaceChange::Removed(name));
             continue;
         };
@@ -71,13 +75,13 @@ pub fn interface_changes(old: &Source, new: &Source) -> Vec<InterfaceChange> {
     }
     let still_exported = other_exports(&after, &changed(&new.text));
     let dropped = other_exports(&before, &changed(&old.text)).into_iter().filter(|name| !still_exported.contains(name));
-    let mut dropped: Vec<_> = dropped.filter(|name| !before_all.iter().any(|was| was.path == [*name])).collect();
+    let mut dropped: Vec<_> = dropped.filter(|name| !old_interfaces.iter().any(|was| was.path == [*name])).collect();
     dropped.sort_unstable();
     changes.extend(dropped.into_iter().map(|name| InterfaceChange::DroppedExport(name.into())));
     changes
 }
 
-/// What is inside a function is nobody else's business, and is left out.
+/// The interfaces in a range. Definitions inside a function are left out, since no other code can use them.
 fn interfaces<'t>(parsed: &Parsed<'t>, range: &Range<usize>) -> Vec<Interface<'t>> {
     let mut inside_until = 0;
     let mut found = Vec::new();
@@ -94,7 +98,7 @@ fn interfaces<'t>(parsed: &Parsed<'t>, range: &Range<usize>) -> Vec<Interface<'t
 
 fn interface<'t>(parsed: &Parsed<'t>, path: Vec<&'t str>, definition: &Definition<'t>) -> Interface<'t> {
     const EXPORTS: [&str; 4] = ["export", "default", "pub", "public"];
-    // These differ between ways to write one function, and its callers cannot tell.
+    // These tokens differ between ways to write the same function, and do not affect its callers.
     const SPELLING: [&str; 10] = ["function", "const", "let", "var", "=", "=>", "(", ")", ",", "mut"];
     let head = definition.range.start..definition.body.map_or(definition.range.end, |body| body.start_byte());
     let mut interface = Interface { path, signature: Vec::new(), exports: Vec::new(), decorators: Vec::new() };
@@ -137,8 +141,11 @@ fn other_exports<'t>(parsed: &Parsed<'t>, range: &Range<usize>) -> HashSet<&'t s
             Visit::Skip
         }
         _ => {
-            let name = node.child_by_field_name("name").filter(|_| node.parent() != Some(parsed.root));
-            names.extend(name.map(|name| parsed.text_of(name)));
+            if node.parent() != Some(parsed.root)
+                && let Some(name) = node.child_by_field_name("name")
+            {
+                names.insert(parsed.text_of(name));
+            }
             Visit::Skip
         }
     });

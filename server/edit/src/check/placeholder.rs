@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::is_comment_line;
 use crate::Source;
+use crate::comments::is_comment_line;
 use crate::diff::{differing_lines, hunks};
 use crate::words::{is_word_char, words};
 
@@ -42,7 +42,7 @@ pub(super) fn find<'a>(old: &str, new: &'a Source) -> Option<&'a str> {
     let added_words =
         all_added.iter().filter(|line| !is_comment_line(line, new)).flat_map(|line| words(line)).collect();
     let judge = Judge { file: new, added_words };
-    // A blank line or a brace that happens to match does not part one run from the next.
+    // A blank line or a brace that happens to match does not split a run of changes in two.
     let runs =
         changes.chunk_by(|a, b| old_lines[a.old.end..b.old.start].iter().all(|line| !line.contains(is_word_char)));
     runs.into_iter().find_map(|run| {
@@ -55,8 +55,15 @@ pub(super) fn find<'a>(old: &str, new: &'a Source) -> Option<&'a str> {
             !line.is_empty() && !(is_comment_line(line, new) && (all_removed.contains(line) || is_reworded(line)))
         });
         removed.retain(|line| judge.is_statement(line) && !all_added.contains(line) && !commented_out.contains(line));
-        judge.run(&removed, &added)
+        judge.placeholder_in_run(&removed, &added)
     })
+}
+
+/// Whether a rewritten line of code comes before or after some unpaired lines.
+#[derive(Clone, Copy)]
+struct Gap {
+    code_precedes: bool,
+    code_follows: bool,
 }
 
 struct Judge<'a> {
@@ -86,38 +93,37 @@ impl Judge<'_> {
             || (!is_prose && (is_empty_body || line.contains("/* ...")))
     }
 
-    /// Splits a run of changed lines at each added line that is a removed one rewritten, and judges the gaps.
-    fn run<'l>(&self, removed: &[&str], added: &[&'l str]) -> Option<&'l str> {
+    /// Pairs each added line with the removed line that it rewrites, and looks for a placeholder between the pairs.
+    fn placeholder_in_run<'l>(&self, removed: &[&str], added: &[&'l str]) -> Option<&'l str> {
         if removed.is_empty() || !added.iter().any(|line| self.is_stand_in(line)) {
             return None;
         }
+        if removed.len() * added.len() > MAX_PAIRS {
+            return self.placeholder_in_gap(removed, added, Gap { code_precedes: false, code_follows: false });
+        }
         let (mut old_start, mut new_start) = (0, 0);
-        for (index, line) in added.iter().enumerate().filter(|_| removed.len() * added.len() <= MAX_PAIRS) {
+        for (index, line) in added.iter().enumerate() {
             let scores = (old_start..removed.len()).rev().map(|old| (likeness(removed[old], line), old));
-            let best =
-                scores.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score >= 0.5 && !self.is_stand_in(line));
-            if let Some((_, old)) = best {
-                if let Some(found) = self.gap(&removed[old_start..old], &added[new_start..index], (new_start > 0, true))
-                {
+            let Some((score, old)) = scores.max_by(|a, b| a.0.total_cmp(&b.0)) else { continue };
+            if score >= 0.5 && !self.is_stand_in(line) {
+                let gap = Gap { code_precedes: new_start > 0, code_follows: true };
+                if let Some(found) = self.placeholder_in_gap(&removed[old_start..old], &added[new_start..index], gap) {
                     return Some(found);
                 }
                 (old_start, new_start) = (old + 1, index + 1);
             }
         }
-        self.gap(&removed[old_start..], &added[new_start..], (new_start > 0, false))
+        let gap = Gap { code_precedes: new_start > 0, code_follows: false };
+        self.placeholder_in_gap(&removed[old_start..], &added[new_start..], gap)
     }
 
-    fn gap<'l>(
-        &self,
-        vanished: &[&str],
-        added: &[&'l str],
-        (code_precedes, code_follows): (bool, bool),
-    ) -> Option<&'l str> {
+    fn placeholder_in_gap<'l>(&self, vanished: &[&str], added: &[&'l str], gap: Gap) -> Option<&'l str> {
+        let Gap { code_precedes, code_follows } = gap;
         let code = added.iter().filter(|line| !self.is_stand_in(line) && self.is_statement(line)).count();
-        // A loop folded into one expression vanishes too, but its words live on.
-        let lives_on =
+        // A loop folded into one expression vanishes too, but its words remain in the added code.
+        let words_remain =
             |line: &str| 2 * words(line).filter(|word| self.added_words.contains(word)).count() >= words(line).count();
-        let lost = vanished.iter().filter(|line| !lives_on(line)).count();
+        let lost = vanished.iter().filter(|line| !words_remain(line)).count();
         let stands_in = |(index, line): &(usize, &&'l str)| {
             let introduces_code = code_follows
                 || added[index + 1..].iter().any(|line| !self.is_stand_in(line) && self.is_statement(line));
@@ -130,13 +136,8 @@ impl Judge<'_> {
                 (_, _, true) => has_phrase && lost > code,
             }
         };
-        added
-            .iter()
-            .enumerate()
-            .filter(|(_, line)| self.is_stand_in(line))
-            .take(200)
-            .find(stands_in)
-            .map(|(_, line)| *line)
+        let mut candidates = added.iter().enumerate().filter(|(_, line)| self.is_stand_in(line)).take(200);
+        candidates.find(stands_in).map(|(_, line)| *line)
     }
 }
 

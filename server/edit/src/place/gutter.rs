@@ -11,11 +11,13 @@ fn split(line: &str) -> Option<(Option<usize>, char, &str)> {
     let separator = rest.trim_start_matches(' ').chars().next().filter(|c| "|│:→\t".contains(*c));
     match separator {
         Some(separator) => Some((number, separator, &rest.trim_start_matches(' ')[separator.len_utf8()..])),
-        None => number.filter(|_| rest.is_empty() || rest.starts_with(' ')).map(|number| (Some(number), ' ', rest)),
+        None if number.is_some() && (rest.is_empty() || rest.starts_with(' ')) => Some((number, ' ', rest)),
+        None => None,
     }
 }
 
-/// The hunk without its gutter, if it has one. A space after the separator may be the gutter's or the code's, so both are given.
+/// The possible readings of a hunk without its line numbers. There may be several, because a space after the separator
+/// may belong to the gutter or to the code.
 pub(super) fn without_gutter(hunk: &Hunk) -> Vec<Hunk> {
     let old: Option<Vec<_>> = hunk.old().into_iter().filter(|line| !is_blank(line)).map(split).collect();
     let Some(old) = old.filter(|old| old.is_sorted_by(|a, b| a.0 < b.0)) else { return Vec::new() };

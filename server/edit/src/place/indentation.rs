@@ -1,14 +1,14 @@
-//! One uniform shift of indentation between a reply and a file, with tabs for spaces or not.
+//! One uniform shift of indentation between a reply and a file, which may also swap tabs and spaces.
 
 use crate::lines::{indent_of, indent_unit, is_blank};
 
 #[derive(Debug, Clone)]
 pub(super) struct Shift {
-    /// The columns that a tab stands for. It is unknown where the matched lines fit any width.
+    /// The columns that a tab stands for. `None` if the matched lines fit several widths.
     tab_width: Option<usize>,
     /// The indentation of one matched line, in the reply and in the file.
     example: (String, String),
-    /// The file's indentation of a first line that lost its own.
+    /// The file's indentation of the first line, if the reply left that line unindented.
     first_line: Option<String>,
 }
 
@@ -19,7 +19,7 @@ fn width(indent: &str, tab_width: usize) -> isize {
 }
 
 impl Shift {
-    /// `pairs` are the reply's lines, each with the file's.
+    /// `pairs` holds each line of the reply with the line of the file that it matched.
     pub(super) fn between(pairs: &[(&str, &str)], all_lines: &[&str]) -> Option<Self> {
         let indents: Vec<_> =
             pairs.iter().filter(|pair| !is_blank(pair.0)).map(|pair| (indent_of(pair.0), indent_of(pair.1))).collect();
@@ -44,13 +44,16 @@ impl Shift {
         })
     }
 
-    /// An added line as the file would indent it, if it can be. `file_unit` is one level of the file's indentation.
+    /// An added line as the file would indent it, if the shift allows. `file_unit` is one level of the file's indentation.
     pub(super) fn apply(&self, line: &str, is_first: bool, file_unit: Option<&str>) -> Option<String> {
         let indent = indent_of(line);
         if is_blank(line) {
             return Some(String::new());
         }
-        if let Some(first) = self.first_line.as_ref().filter(|_| is_first && indent.is_empty()) {
+        if is_first
+            && indent.is_empty()
+            && let Some(first) = &self.first_line
+        {
             return Some(format!("{first}{line}"));
         }
         let (reply, file) = &self.example;

@@ -1,9 +1,10 @@
-//! Turns a reply's edits into a change: each finds its file, and each hunk its one place there.
+//! Turns a reply's edits into a change: finds the file for each edit, and the one place for each hunk.
 
 mod file;
 mod gutter;
 mod indentation;
 mod search;
+mod sections;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -54,7 +55,7 @@ impl Reply<'_> {
 fn target_of<'r>(section: &'r Section<'r>, files: &dyn Files, last: Option<&Path>) -> Result<Target<'r>> {
     let named_in = |prose: &[&str], first: Option<&Hunk>| match (find_in_prose(prose, files), last) {
         (Some(written), _) => resolve(&written, files),
-        (None, Some(last)) if !names_a_rival(prose, first, last, files) => Ok(last.to_owned()),
+        (None, Some(last)) if !may_name_another_file(prose, first, last, files) => Ok(last.to_owned()),
         _ => Err(Error::malformed("An edit does not say which file it is for.")),
     };
     let (path, hunks, blocks) = match section {
@@ -74,15 +75,18 @@ fn target_of<'r>(section: &'r Section<'r>, files: &dyn Files, last: Option<&Path
     Ok(Target { old: (!creates).then(|| path.clone()), new: Some(path), hunks, blocks })
 }
 
-/// Whether the words above a hunk may mean another file than `last`: one that the hunk fits too, or one that is not there.
-fn names_a_rival(prose: &[&str], hunk: Option<&Hunk>, last: &Path, files: &dyn Files) -> bool {
-    let is_rival = |path: &PathBuf| match files.read(path) {
+/// Whether the words above a hunk may mean a file other than `last`: a file that the hunk also fits, or a missing file.
+fn may_name_another_file(prose: &[&str], hunk: Option<&Hunk>, last: &Path, files: &dyn Files) -> bool {
+    let is_plausible = |path: &PathBuf| match files.read(path) {
         Ok(Some(other)) => {
             hunk.is_some_and(|hunk| !hunk.old().is_empty() && Haystack::new(&other).contains(&hunk.old()))
         }
         _ => path.extension() == last.extension() && path.file_name() != last.file_name(),
     };
-    in_lead_in(prose).iter().filter_map(|word| resolve(word, files).ok()).any(|path| path != last && is_rival(&path))
+    in_lead_in(prose)
+        .iter()
+        .filter_map(|word| resolve(word, files).ok())
+        .any(|path| path != last && is_plausible(&path))
 }
 
 fn diff_paths(old: Option<&str>, new: Option<&str>, files: &dyn Files) -> Result<(Option<PathBuf>, Option<PathBuf>)> {
@@ -130,7 +134,8 @@ impl Target<'_> {
         let old = files.read(old_path)?.ok_or_else(missing)?;
         let haystack = Haystack::new(&old);
         self.hunks.extend(self.blocks.iter().map(|block| block.to_hunk(|lines| haystack.contains(lines))));
-        // In code the syntax gate sees it, and in prose it may underline a heading.
+        // A spare `=======` is refused only in data files. In code the syntax gate catches it, and in prose it may
+        // underline a heading.
         let is_data = old.language.is_none()
             && old
                 .path

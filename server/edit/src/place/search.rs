@@ -8,11 +8,11 @@ use rustc_hash::FxBuildHasher;
 
 use super::indentation::Shift;
 use crate::Source;
-use crate::check::is_comment_line;
+use crate::comments::is_comment_line;
 use crate::lines::{Lines, is_blank};
-use crate::source::BOM;
+use crate::source::without_copied_boms;
 
-/// Each level allows what those before it do.
+/// How loosely lines were compared. Each level also allows the differences of the levels before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Level {
     Exact,
@@ -34,7 +34,7 @@ pub(super) struct Needle<'a> {
     pub(super) lines: &'a [&'a str],
     /// For each line, whether blank and comment lines may be skipped just before it.
     pub(super) may_skip_before: &'a [bool],
-    /// The new lines too, which show how the reply indents.
+    /// The old and the new lines together, which show how the reply indents.
     pub(super) all_lines: &'a [&'a str],
 }
 
@@ -47,7 +47,7 @@ pub(super) struct Haystack<'a> {
     steps_left: Cell<usize>,
 }
 
-/// A bound on the work for one file, which only a file and a reply that both repeat without end can reach.
+/// A limit on the work for one file. It is reached only when both the file and the reply are very repetitive.
 const STEPS: usize = 30_000_000;
 
 fn folded(line: &str) -> Cow<'_, str> {
@@ -60,7 +60,7 @@ fn folded(line: &str) -> Cow<'_, str> {
         '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
         _ => c,
     };
-    line.trim_start_matches(BOM).chars().map(fold).collect::<String>().into()
+    without_copied_boms(line).chars().map(fold).collect::<String>().into()
 }
 
 fn likeness(wanted: &str, actual: &str) -> Option<Level> {
@@ -99,8 +99,9 @@ impl<'a> Haystack<'a> {
         !self.find(&needle, &|_| false).is_empty()
     }
 
-    /// The matches at the strictest level that has any. Beyond the first two, only those that `matters` are kept.
-    pub(super) fn find(&self, needle: &Needle<'_>, matters: &dyn Fn(usize) -> bool) -> Vec<Match> {
+    /// The matches at the strictest level that has any. After the first two, a match is kept only if `is_candidate`
+    /// accepts its first line.
+    pub(super) fn find(&self, needle: &Needle<'_>, is_candidate: &dyn Fn(usize) -> bool) -> Vec<Match> {
         let keys: Vec<u64> = needle.lines.iter().copied().map(key).collect();
         let places = |key: u64| {
             let start = self.by_key.partition_point(|entry| entry.0 < key);
@@ -111,10 +112,10 @@ impl<'a> Haystack<'a> {
         let mut best: Vec<Match> = Vec::new();
         let mut lines = vec![0; keys.len()];
         for &(_, place) in places(keys[rarest]) {
-            // With two matches known, only a stricter one can change the outcome, and its every line must be stricter.
+            // With two matches known, only a stricter match can change the outcome, and all its lines must be stricter.
             let is_settled = best.len() >= 2
                 && likeness(needle.lines[rarest], self.lines.get(place)).is_none_or(|level| level >= best[0].level);
-            if !self.spend(1) || (is_settled && !matters(place.saturating_sub(rarest))) {
+            if !self.spend(1) || (is_settled && !is_candidate(place.saturating_sub(rarest))) {
                 continue;
             }
             lines[rarest] = place;
@@ -126,7 +127,7 @@ impl<'a> Haystack<'a> {
             if best.first().is_some_and(|other| level < other.level) {
                 best.clear();
             }
-            if best.first().is_none_or(|other| level == other.level) && (best.len() < 2 || matters(lines[0])) {
+            if best.first().is_none_or(|other| level == other.level) && (best.len() < 2 || is_candidate(lines[0])) {
                 best.push(Match { lines: lines.clone(), level, shift });
             }
         }
@@ -138,12 +139,15 @@ impl<'a> Haystack<'a> {
         !self.is_exhausted()
     }
 
-    /// Fills in `lines` outwards from the one that is known.
+    /// Fills in `lines` in both directions from the index `known`.
     fn align(&self, needle: &Needle<'_>, keys: &[u64], known: usize, lines: &mut [usize]) -> Option<()> {
         let step = |from: usize, by: isize, key: u64, may_skip: bool| {
             let mut at = from;
             loop {
-                at = at.checked_add_signed(by).filter(|_| self.spend(1))?;
+                at = at.checked_add_signed(by)?;
+                if !self.spend(1) {
+                    return None;
+                }
                 if *self.keys.get(at)? == key {
                     return Some(at);
                 }

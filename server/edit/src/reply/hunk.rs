@@ -13,21 +13,21 @@ pub(crate) struct Line {
     pub(crate) text: String,
 }
 
-/// A change to one place, whatever form it came in.
+/// A change to one place, in whichever format the reply wrote it.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Hunk {
     pub(crate) lines: Vec<Line>,
-    /// The old line number that it claims, from 1.
+    /// The old line number in the header, from 1.
     pub(crate) old_start: Option<usize>,
     /// The text after `@@`, outermost first.
     pub(crate) headings: Vec<String>,
-    /// It says that it ends where the file does.
+    /// Whether the reply marks the hunk as ending at the end of the file.
     pub(crate) at_end: bool,
-    /// Whether the file ends in a newline afterwards, where it says that this changes.
+    /// Whether the file ends in a newline afterwards, if the hunk changes that.
     pub(crate) final_newline: Option<bool>,
-    /// Context lines that its counts promise, and that the reply ends without.
+    /// The number of context lines that the header promises but the reply ends without.
     pub(crate) missing_lines: usize,
-    /// Its lines end in CRLF though the reply's own do not, so they are meant to.
+    /// Whether the hunk's lines end in CRLF while the rest of the reply does not, which shows that CRLF is intended.
     pub(crate) is_crlf: bool,
 }
 
@@ -73,7 +73,7 @@ impl Line {
 }
 
 impl Hunk {
-    /// What is the same on both sides becomes context.
+    /// The hunk that turns `old` into `new`. Lines that are on both sides become context.
     pub(crate) fn between(old: &[&str], new: &[&str]) -> Self {
         let mut lines = Vec::new();
         let mut push = |sign: Sign, texts: &[&str]| lines.extend(texts.iter().map(|text| Line::new(sign, text)));

@@ -1,6 +1,7 @@
 //! Reads a model's reply: its edits in any form, and its code fences. Prose and reasoning are not the edit.
 
 mod envelope;
+mod envelope_markers;
 mod hunk;
 mod paths;
 mod search_replace;
@@ -12,7 +13,7 @@ pub(crate) use self::hunk::{Hunk, HunkHeader, Line, Sign};
 pub(crate) use self::paths::{find_in_prose, in_lead_in, resolve};
 pub(crate) use self::search_replace::Block;
 use crate::lines::{indent_of, is_blank};
-use crate::source::BOM;
+use crate::source::without_copied_boms;
 use crate::words::{excerpt, mentions, words};
 
 /// Whether a reply is known to be whole.
@@ -20,7 +21,7 @@ use crate::words::{excerpt, mentions, words};
 pub enum Ending {
     /// The model said that it finished, so a fence left open is only sloppy.
     Finished,
-    /// It was pasted, so a fence left open means that it was cut.
+    /// The reply was pasted, so a fence left open means that it was cut off.
     Unknown,
 }
 
@@ -68,7 +69,7 @@ struct OpenFence<'a> {
     holds_edit: bool,
 }
 
-/// A place in a reply's lines. Each form's reader takes the lines that are its own.
+/// A cursor over a reply's lines. Each edit format adds the methods that read it.
 pub(crate) struct Reader<'a> {
     lines: Vec<&'a str>,
     /// The same lines, with their endings.
@@ -91,7 +92,7 @@ fn broken_at(line: &str) -> Error {
 impl<'a> Reply<'a> {
     pub fn parse(text: &'a str, ending: Ending) -> Result<Self> {
         limits::REPLY.check("The reply", text.len())?;
-        let text = text.trim_start_matches(BOM);
+        let text = without_copied_boms(text);
         let mut reader =
             Reader { lines: text.lines().collect(), raw: crate::diff::raw_lines(text), at: 0, ending, fence: None };
         let mut reply = Self { answer: text, ..Self::default() };
@@ -115,16 +116,7 @@ impl<'a> Reply<'a> {
                 }
                 Some(Err(error)) => {
                     reply.fault.get_or_insert(error);
-                    // A broken draft may yet turn out to be reasoning. Only its end is looked for, which keeps this linear.
-                    reader.at = (opened_at + 1..reader.lines.len())
-                        .find(|&at| after_reasoning(reader.lines[at], in_reasoning, false).is_some())
-                        .unwrap_or(opened_at + 1);
-                    reader.fence = None;
-                    if reader.at == opened_at + 1
-                        && reader.peek().is_none_or(|line| after_reasoning(line, in_reasoning, false).is_none())
-                    {
-                        reply.fences.extend(reader.remaining_fences());
-                    }
+                    reply.fences.extend(reader.skip_broken_edit(opened_at, in_reasoning));
                 }
                 None => {
                     if !reply.sections.is_empty() && reader.is_at_loose_change() {
@@ -164,7 +156,7 @@ impl<'a> Reader<'a> {
 
     fn edit(&mut self, prose: &mut Vec<&'a str>) -> Option<Result<Vec<Section<'a>>>> {
         let line = self.peek()?;
-        if envelope::opens(line) {
+        if envelope_markers::opens(line) {
             Some(self.envelope())
         } else if search_replace::opens(line) {
             Some(self.block().map(|block| vec![Section::Block { prose: std::mem::take(prose), block }]))
@@ -179,13 +171,23 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A piece of an edit with no start. To skip it would apply only a part of what was meant.
+    /// Moves past an edit that could not be read. The edit may be a draft inside reasoning, so reading resumes at the
+    /// end of the reasoning if there is one. Otherwise only the remaining fences are read, which keeps parsing linear.
+    fn skip_broken_edit(&mut self, opened_at: usize, in_reasoning: bool) -> Vec<Fence> {
+        let ends_reasoning = |at: &usize| after_reasoning(self.lines[*at], in_reasoning, false).is_some();
+        let reasoning_end = (opened_at + 1..self.lines.len()).find(ends_reasoning);
+        self.at = reasoning_end.unwrap_or(opened_at + 1);
+        self.fence = None;
+        if reasoning_end.is_some() { Vec::new() } else { self.remaining_fences() }
+    }
+
+    /// Whether a line is part of an edit whose start is missing. Skipping the line would apply only part of the edit.
     fn is_stray(&self, line: &str) -> bool {
         let in_code = self.fence.as_ref().is_some_and(|fence| fence.is_code(self.at));
         let is_last = self.at + 1 == self.lines.len();
         let in_diff = self.fence.as_ref().is_some_and(|fence| fence.holds_edit);
         search_replace::closes(line)
-            || (!in_code && (line.starts_with("<<<") || line.starts_with("+++ ") || envelope::is_action(line)))
+            || (!in_code && (line.starts_with("<<<") || line.starts_with("+++ ") || envelope_markers::is_action(line)))
             || (in_diff && line.starts_with(['+', '-']))
             || (is_last
                 && ["--- ", "*** ", "diff -", "<"].iter().any(|start| line.starts_with(start))
@@ -193,15 +195,15 @@ impl<'a> Reader<'a> {
                 && !in_code)
     }
 
-    /// Signed lines that belong to no hunk. Beside other edits, they are a part that would be left out.
+    /// Whether the next lines have `-` or `+` signs but belong to no hunk, so that their change would be left out.
     fn is_at_loose_change(&self) -> bool {
         let starts = |at: usize, sign: char| self.line(at).is_some_and(|line| line.starts_with(sign));
         match &self.fence {
             Some(fence) => matches!(fence.tag, "diff" | "patch") && (starts(self.at, '-') || starts(self.at, '+')),
             None => {
-                // Two points of a list look like this too, but they are not two versions of one line.
-                let points = [self.at, self.at + 1].map(|at| self.line(at)?.get(1..)?.strip_prefix(' '));
-                let is_list = matches!(points, [Some(a), Some(b)] if !words(a).any(|word| mentions(b, word)));
+                // Two items of a list can start with `-` and `+` too, but unlike a changed line they share no word.
+                let list_items = [self.at, self.at + 1].map(|at| self.line(at)?.get(1..)?.strip_prefix(' '));
+                let is_list = matches!(list_items, [Some(a), Some(b)] if !words(a).any(|word| mentions(b, word)));
                 starts(self.at, '-') && starts(self.at + 1, '+') && !is_list
             }
         }
@@ -213,13 +215,15 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Takes a line that is no edit. It may open a fence, or end one.
+    /// Consumes a line that is not part of an edit. Returns the fence that the line closes, if any.
     fn track_fence(&mut self) -> Option<Fence> {
         let line = self.lines[self.at];
         let closed = if self.closes_fence(line) {
             self.close_fence()
         } else {
-            if let Some((marker, tag)) = fence_marker(line.trim_start()).filter(|_| self.fence.is_none()) {
+            if self.fence.is_none()
+                && let Some((marker, tag)) = fence_marker(line.trim_start())
+            {
                 self.fence = Some(OpenFence { marker, tag, first_line: self.at + 1, holds_edit: false });
                 self.dedent_fence(indent_of(line));
             }
@@ -231,7 +235,10 @@ impl<'a> Reader<'a> {
 
     /// A fence in a list item is indented as a whole.
     fn dedent_fence(&mut self, indent: &str) {
-        for at in (self.at + 1..self.lines.len()).take_while(|_| !indent.is_empty()) {
+        if indent.is_empty() {
+            return;
+        }
+        for at in self.at + 1..self.lines.len() {
             self.lines[at] = self.lines[at].strip_prefix(indent).unwrap_or(self.lines[at]);
             if self.closes_fence(self.lines[at]) {
                 break;
@@ -274,7 +281,8 @@ fn opens_reasoning(line: &str) -> bool {
     name.is_some_and(|(name, _)| REASONING_TAGS.contains(&name))
 }
 
-/// What follows a tag that ends reasoning. With no opening tag, one in a fence or mid-sentence is only text.
+/// The text after a tag that ends reasoning. Without an opening tag, a closing tag in a fence or in the middle of a
+/// sentence is only text.
 fn after_reasoning(line: &str, in_reasoning: bool, in_fence: bool) -> Option<&str> {
     line.match_indices("</").find_map(|(at, _)| {
         let rest = REASONING_TAGS.iter().find_map(|tag| line[at + 2..].strip_prefix(tag)?.strip_prefix('>'))?;

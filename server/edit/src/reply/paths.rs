@@ -14,7 +14,7 @@ static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-/// The path in a `---` or `+++` line. There is none for `/dev/null`.
+/// The path in a `---` or `+++` line. `None` for `/dev/null`.
 pub(super) fn of_header(text: &str) -> Option<String> {
     let text = text.trim_start();
     let path = match unquoted(text) {
@@ -34,6 +34,7 @@ pub(super) fn of_git_line(text: &str) -> Option<(String, String)> {
     Some((text[..at].to_owned(), of_header(&text[at..])?))
 }
 
+/// Marks a relative path with `./`, so that a leading `a/` or `b/` is not taken for the prefix of a diff.
 pub(super) fn literal(path: &str) -> String {
     if Path::new(path).has_root() { path.to_owned() } else { format!("./{path}") }
 }
@@ -117,11 +118,11 @@ pub(crate) fn find_in_prose(prose: &[&str], files: &dyn Files) -> Option<String>
         });
         named.sort();
         named.dedup();
-        named.pop().filter(|_| named.is_empty())
+        if named.len() == 1 { named.pop() } else { None }
     })
 }
 
-/// The words like paths in a line that leads into an edit, as "Now in b.py:" does.
+/// The words that look like paths in a line that introduces an edit, such as "Now in b.py:".
 pub(crate) fn in_lead_in(prose: &[&str]) -> Vec<String> {
     let nearest = prose.iter().rfind(|line| !is_blank(line) && super::fence_marker(line.trim_start()).is_none());
     let line = nearest.filter(|line| line.len() < 1000 && line.trim_end_matches([' ', '*']).ends_with(':'));

@@ -4,7 +4,8 @@ use seed_protocol::{Error, Result};
 
 use super::{Hunk, Reader, cut_off};
 
-/// What stands between the outer markers. Which `=======` divides it may depend on the file.
+/// The lines between the SEARCH and REPLACE markers. If there are several `=======` lines, the file decides which
+/// one is the divider.
 #[derive(Debug)]
 pub(crate) struct Block<'a> {
     lines: Vec<&'a str>,
@@ -65,7 +66,7 @@ impl Block<'_> {
         self.dividers.len() > 1 && self.dividers.last() == Some(&(self.lines.len() - 1))
     }
 
-    /// `occurs` says whether some lines are in the file. A divider that the file has in that very place is content.
+    /// `occurs` says whether some lines are in the file. A `=======` that the file has at that place is content.
     pub(crate) fn to_hunk(&self, mut occurs: impl FnMut(&[&str]) -> bool) -> Hunk {
         let last = self.dividers[self.dividers.len() - 1];
         let divider =

@@ -3,7 +3,8 @@
 use seed_protocol::{Error, Result};
 
 use super::{
-    Ending, Hunk, HunkHeader, Line, Reader, Section, Sign, cut_off, envelope, fence_marker, paths, search_replace,
+    Ending, Hunk, HunkHeader, Line, Reader, Section, Sign, cut_off, envelope_markers, fence_marker, paths,
+    search_replace,
 };
 use crate::lines::is_blank;
 
@@ -26,7 +27,7 @@ impl<'a> Reader<'a> {
                 } else if let Some(path) = renamed("rename to ") {
                     (new, needs_hunks) = (path.map(|path| format!("b/{path}")), false);
                 } else if line.starts_with("new file mode 100") {
-                    // With no hunks it is an empty file or a cut reply. Git's hash of an empty file tells which.
+                    // A new file with no hunks is either empty or cut off. Git's hash of an empty file tells which.
                     (old, needs_hunks) =
                         (None, !self.line(self.at + 1).is_some_and(|index| index.contains("..e69de29")));
                 } else if line.starts_with("deleted file mode") {
@@ -70,15 +71,19 @@ impl<'a> Reader<'a> {
             }
             let mut hunk = Hunk::default();
             let mut counts = None;
-            self.at = next.filter(|_| has_header).unwrap_or(self.at);
+            if has_header && let Some(header_line) = next {
+                self.at = header_line;
+            }
             while let Some(header) = self.peek().and_then(HunkHeader::parse) {
-                hunk.headings.extend(Some(header.heading.to_owned()).filter(|heading| !heading.is_empty()));
+                if !header.heading.is_empty() {
+                    hunk.headings.push(header.heading.to_owned());
+                }
                 (hunk.old_start, counts) = (header.old_start, header.counts);
                 self.at += 1;
             }
             let end = self.end_of_hunk(counts, in_envelope);
             self.read_body(&mut hunk, end, counts);
-            if self.peek().is_some_and(envelope::is_end_of_file) {
+            if self.peek().is_some_and(envelope_markers::is_end_of_file) {
                 hunk.at_end = true;
                 self.at += 1;
             }
@@ -107,12 +112,13 @@ impl<'a> Reader<'a> {
     fn end_of_hunk(&self, counts: Option<(usize, usize)>, in_envelope: bool) -> usize {
         let is_enclosed = in_envelope || self.fence.is_some();
         let mut seen = (0, 0);
-        // The first of some lines with no sign. They end the hunk, unless they turn out to be context that lost its space.
+        // The first of a run of lines with no sign. The run ends the hunk, unless a signed line follows and shows it
+        // to be context that lost its leading space.
         let mut unsigned = None;
         for at in self.at..self.lines.len() {
             let line = self.lines[at];
             let is_full = counts == Some(seen);
-            let is_marker = line.starts_with("@@") || envelope::is_marker(line) || search_replace::opens(line);
+            let is_marker = line.starts_with("@@") || envelope_markers::is_marker(line) || search_replace::opens(line);
             // `--- a` and `+++ b` are also how `-- a` is replaced with `++ b`.
             let is_content =
                 counts.is_some_and(|counts| seen.0 < counts.0 && seen.1 < counts.1) && !self.looks_like_paths(at);
@@ -130,7 +136,7 @@ impl<'a> Reader<'a> {
                 || closes
                 || super::after_reasoning(line, false, false).is_some() && !line.starts_with([' ', '+', '-'])
             {
-                return unsigned.filter(|_| !is_enclosed).unwrap_or(at);
+                return if is_enclosed { at } else { unsigned.unwrap_or(at) };
             }
             let follows_gap = at > self.at && self.lines[at - 1].is_empty();
             if !is_enclosed
@@ -145,7 +151,9 @@ impl<'a> Reader<'a> {
                 Some('\\') => {}
                 first => {
                     seen = (seen.0 + 1, seen.1 + 1);
-                    unsigned = unsigned.or(first.filter(|&first| first != ' ').map(|_| at));
+                    if unsigned.is_none() && first.is_some_and(|first| first != ' ') {
+                        unsigned = Some(at);
+                    }
                 }
             }
         }
@@ -162,7 +170,7 @@ impl<'a> Reader<'a> {
             || (is_path(at) && is_path(at + 1) && self.line(at + 2).is_some_and(|line| line.starts_with("@@")))
     }
 
-    /// Whether the next paragraph is no part of a diff, though a list's items start like its lines.
+    /// Whether the next paragraph is prose. The items of a list start with `-` or `+`, like the lines of a diff.
     fn only_prose_from(&self, at: usize) -> bool {
         let first = self.lines[at..].iter().take(4).find(|line| !is_blank(line));
         first.is_none_or(|line| is_prose(line) || line.starts_with("+ ") && line[2..].starts_with(char::is_alphabetic))
@@ -184,7 +192,7 @@ impl<'a> Reader<'a> {
                 _ => hunk.lines.push(Line::new(Sign::Context, line)),
             }
         }
-        // Empty lines at the end only set the hunk apart, unless the counts take them in.
+        // Empty lines at the end only separate the hunk from what follows, unless the header's counts include them.
         let spare = counts.map_or(usize::MAX, |(old, _)| hunk.old().len().saturating_sub(old));
         let empty = body.iter().rev().take_while(|line| line.is_empty()).count();
         let is_exact =
@@ -196,7 +204,7 @@ impl<'a> Reader<'a> {
         self.at = end;
     }
 
-    /// Nothing closes a diff outside a fence, so its counts are the only evidence of a cut.
+    /// Nothing closes a diff outside a fence, so only the header's counts can show that the reply was cut off.
     fn check_last_hunk(&self, hunk: &mut Hunk, counts: Option<(usize, usize)>) -> Result<()> {
         let last = hunk.lines.last().map(|line| line.sign);
         let ends_mid_line = self.raw.last().is_some_and(|line| !line.ends_with('\n') && !line.starts_with('\\'));

@@ -1,11 +1,13 @@
-//! Puts imports with the imports, once.
+//! Adds the imports that a file lacks, next to its other imports.
 
-use seed_grammars::{Family, Import, Item, NodeExt, Parsed, docstring};
+use std::ops::Range;
+
+use seed_grammars::{Import, Item, Node, NodeExt, Parsed, docstring};
 use seed_protocol::{Error, Result};
 
-use super::fragment;
-use crate::TextEdit;
+use crate::languages::conventions;
 use crate::lines::line_end;
+use crate::{TextEdit, fragment};
 
 /// Whether one import makes another needless, or would clash with it.
 pub(super) fn binds_same_name(a: &Import, b: &Import) -> bool {
@@ -14,7 +16,7 @@ pub(super) fn binds_same_name(a: &Import, b: &Import) -> bool {
         || (is_bound(a) && is_bound(b) && a.local == b.local && !(a.item == Item::Package && b.item == Item::Package))
 }
 
-/// The edit that adds those of a reply's imports that the file lacks.
+/// The edit that adds the imports of a reply that the file lacks.
 pub(super) fn add_missing(file: &Parsed<'_>, items: &[fragment::Item]) -> Result<Option<TextEdit>> {
     if items.iter().all(|item| item.imports().is_empty()) {
         return Ok(None);
@@ -29,7 +31,7 @@ pub(super) fn add_missing(file: &Parsed<'_>, items: &[fragment::Item]) -> Result
                 "The reply imports `{local}` from {module}, but the file has it from elsewhere."
             )));
         }
-        if missing.len() == item.imports().len() && file.language.family() != Family::Go {
+        if missing.len() == item.imports().len() && !file.language.traits.has_import_blocks {
             statements.push(item.code.render("", None));
         } else {
             statements.extend(Import::write(file.language.family(), &missing, file.import_style()));
@@ -44,29 +46,35 @@ pub(super) fn insert(file: &Parsed<'_>, statements: &[String]) -> Option<TextEdi
         return None;
     }
     let lines = statements.join("\n");
-    let top = file.root.named();
-    let is_import = |node: &seed_grammars::Node<'_>| file.imports_of(*node).iter().any(|import| !import.is_reexport);
-    let first_import = top
-        .iter()
-        .position(is_import)
-        .filter(|&first| top[..first].iter().all(|node| file.language.definition_in(*node).is_none()));
-    let last_import = first_import.and_then(|first| {
-        top[first..].iter().filter(|node| !node.is_comment()).take_while(|node| is_import(node)).last()
-    });
-    if let Some(last) = last_import {
-        let end = last.start_byte() + file.text_of(*last).trim_end().len();
-        if file.language.family() == Family::Go && file.text[..end].ends_with("\n)") {
-            return Some(TextEdit::insert(end - 1, lines.replace("import ", "\t") + "\n"));
-        }
-        if lines.starts_with("from __future__") {
-            return Some(TextEdit::insert(top[first_import?].start_byte(), lines + "\n"));
-        }
-        return Some(TextEdit::insert(line_end(file.text, end), format!("\n{lines}")));
+    if let Some(existing) = leading_imports(file) {
+        let special = conventions(file.language).place_imports(file.text, &existing, &lines);
+        return Some(
+            special.unwrap_or_else(|| TextEdit::insert(line_end(file.text, existing.end), format!("\n{lines}"))),
+        );
     }
-    // With no imports yet, they go after whatever must come first: a shebang, a licence, a docstring, a directive.
+    Some(match preamble_end(file) {
+        Some(end) => TextEdit::insert(line_end(file.text, end), format!("\n\n{lines}")),
+        None => TextEdit::insert(0, lines + file.language.traits.top_level_gap),
+    })
+}
+
+/// The bytes of the file's first run of imports, unless a definition comes before it.
+fn leading_imports(file: &Parsed<'_>) -> Option<Range<usize>> {
+    let top = file.root.named();
+    let is_import = |node: &Node<'_>| file.imports_of(*node).iter().any(|import| !import.is_reexport);
+    let first = top.iter().position(is_import)?;
+    if top[..first].iter().any(|node| file.language.definition_in(*node).is_some()) {
+        return None;
+    }
+    let last = top[first..].iter().filter(|node| !node.is_comment()).take_while(|node| is_import(node)).last()?;
+    Some(top[first].start_byte()..last.start_byte() + file.text_of(*last).trim_end().len())
+}
+
+/// The end of whatever must come before the imports: a shebang, a licence, a docstring or a directive.
+fn preamble_end(file: &Parsed<'_>) -> Option<usize> {
     let module_docs = docstring(file.root).map(|string| string.end_byte());
     let mut preamble_end = None;
-    for node in &top {
+    for node in &file.root.named() {
         let end = node.start_byte() + file.text_of(*node).trim_end().len();
         let is_set_apart =
             file.text[end..].chars().take_while(|c| c.is_whitespace()).filter(|&c| c == '\n').count() > 1;
@@ -84,9 +92,5 @@ pub(super) fn insert(file: &Parsed<'_>, statements: &[String]) -> Option<TextEdi
             break;
         }
     }
-    Some(match preamble_end {
-        Some(end) => TextEdit::insert(line_end(file.text, end), format!("\n\n{lines}")),
-        None if file.language.family() == Family::Python => TextEdit::insert(0, lines + "\n\n\n"),
-        None => TextEdit::insert(0, lines + "\n\n"),
-    })
+    preamble_end
 }

@@ -1,14 +1,15 @@
 //! Puts plain code from a reply where it belongs: a rewritten scope, its documentation, or new tests.
 
-mod block;
 mod companions;
 mod definition;
 mod docs;
 mod docs_only;
-mod fragment;
 mod imports;
 mod modifiers;
+mod neighbours;
 mod new_tests;
+mod placer;
+mod selection_echo;
 mod statements;
 
 use std::ops::Range;
@@ -17,19 +18,20 @@ use seed_grammars::Language;
 use seed_protocol::{Error, Result};
 
 pub use self::docs::docs_edit;
-pub(crate) use self::docs_only::code_lines;
 pub use self::docs_only::docs_only;
 pub use self::new_tests::{TestSetting, add_tests};
-use crate::lines::{is_blank, with_endings_of};
+use crate::endings::with_endings_of;
+use crate::languages::parse_fragment;
+use crate::lines::is_blank;
 use crate::words::{mentions, same_ignoring_space};
 use crate::{Reply, Source, TextEdit, apply_edits};
 
 /// The code that a model was asked to work on.
 pub struct Subject<'a> {
     pub file: &'a Source,
-    /// Whole lines.
+    /// The bytes of the code, as whole lines.
     pub range: Range<usize>,
-    /// The definition that those lines are, if they are one.
+    /// The name of the definition, if the range is exactly one definition.
     pub name: Option<&'a str>,
     pub instruction: Option<&'a str>,
 }
@@ -53,12 +55,8 @@ impl<'a> Subject<'a> {
     /// Whether one of a reply's code fences has a version of the subject.
     pub fn is_defined_in(&self, reply: &Reply<'_>) -> bool {
         let Some((language, name)) = self.file.language.zip(self.name) else { return false };
-        reply
-            .fences
-            .iter()
-            .filter_map(|fence| fragment::parse(language, &fence.code).ok())
-            .flatten()
-            .any(|item| item.defines(name))
+        let mut items = reply.fences.iter().filter_map(|fence| parse_fragment(language, &fence.code).ok()).flatten();
+        items.any(|item| item.defines(name))
     }
 
     fn apply(&self, edits: Vec<TextEdit>) -> String {
@@ -78,7 +76,7 @@ pub fn rewritten(subject: &Subject<'_>, reply: &Reply<'_>) -> Result<String> {
     Ok(subject.apply(edits))
 }
 
-/// The file's text with the documentation that the reply has for the subject, and nothing else of it.
+/// The file's text with the reply's documentation for the subject. The rest of the reply is ignored.
 pub fn documented(subject: &Subject<'_>, reply: &Reply<'_>) -> Result<String> {
     let code = code_for(subject, reply)?;
     match subject.file.language {
@@ -95,7 +93,7 @@ fn code_fences(reply: &Reply<'_>, language: Option<&'static Language>) -> Result
     let mut codes: Vec<String> = fences.filter(|fence| !is_other(&fence.tag)).map(|fence| fence.code.clone()).collect();
     codes.dedup();
     let is_bare_code = |language: &'static Language| {
-        fragment::parse(language, reply.answer)
+        parse_fragment(language, reply.answer)
             .is_ok_and(|items| items.iter().any(|item| item.name().is_some() || item.has_test))
     };
     if reply.fences.is_empty() && language.is_some_and(is_bare_code) {
@@ -112,32 +110,30 @@ fn code_fences(reply: &Reply<'_>, language: Option<&'static Language>) -> Result
 fn code_for(subject: &Subject<'_>, reply: &Reply<'_>) -> Result<String> {
     let mut codes = code_fences(reply, subject.file.language)?;
     if codes.len() > 1 {
-        // Replies like to show the code as it was, too.
+        // A reply often shows the original code as well.
         let changed: Vec<_> = codes.iter().filter(|code| !same_ignoring_space(code, subject.text())).cloned().collect();
         codes = if changed.is_empty() { codes[..1].to_vec() } else { changed };
     }
     if let [only] = &codes[..] {
         return Ok(only.clone());
     }
-    let items = |code: &str| {
-        subject.file.language.and_then(|language| fragment::parse(language, code).ok()).unwrap_or_default()
-    };
+    let items =
+        |code: &str| subject.file.language.and_then(|language| parse_fragment(language, code).ok()).unwrap_or_default();
     let defines = |code: &&String| subject.name.is_some_and(|name| items(code).iter().any(|item| item.defines(name)));
     let (versions, others): (Vec<_>, Vec<_>) = codes.iter().partition(defines);
     let [version] = versions[..] else {
         return Err(Error::malformed("The reply has several code fences, and it is unclear which one is meant."));
     };
-    let supports = |code: &&String| {
-        items(code)
+    let mut parts = Vec::new();
+    for code in others {
+        let items = items(code);
+        let supports_version = items
             .iter()
-            .all(|item| !item.imports().is_empty() || item.name().is_some_and(|name| mentions(version, name)))
-    };
-    Ok(others
-        .into_iter()
-        .filter(|code| !items(code).is_empty())
-        .filter(supports)
-        .chain([version])
-        .map(String::as_str)
-        .collect::<Vec<_>>()
-        .join("\n"))
+            .all(|item| !item.imports().is_empty() || item.name().is_some_and(|name| mentions(version, name)));
+        if !items.is_empty() && supports_version {
+            parts.push(code.as_str());
+        }
+    }
+    parts.push(version);
+    Ok(parts.join("\n"))
 }

@@ -3,7 +3,7 @@
 use crate::lines::{indent_of, line_start};
 use crate::words::mentions;
 
-/// An instruction with one of these words may mean them to change.
+/// An instruction with one of these words may ask for a change to the decorators or the visibility.
 pub(super) const TOPICS: [&str; 11] = [
     "export",
     "exported",
@@ -24,15 +24,16 @@ fn is_decorated(code: &str) -> bool {
     code.starts_with('@') || code.starts_with("#[")
 }
 
-/// Each decorator with the space up to the next, and then the rest. All lines but the first are at `indent`.
+/// Splits code into its decorators, each with the white space after it, and the rest. Every line of `code` except the
+/// first starts with `indent`.
 fn split<'c>(code: &'c str, indent: &str) -> (Vec<&'c str>, &'c str) {
     let (mut decorators, mut rest) = (Vec::new(), code);
     while is_decorated(rest) {
-        let starts_anew = |at: &usize| {
+        let starts_next_part = |at: &usize| {
             indent_of(&rest[*at..]) == indent
                 && !["\n", "\r", ")", "]", "}", "# ", "//"].iter().any(|it| rest[at + indent.len()..].starts_with(it))
         };
-        let Some(end) = rest.match_indices('\n').map(|(at, _)| at + 1).find(starts_anew) else { break };
+        let Some(end) = rest.match_indices('\n').map(|(at, _)| at + 1).find(starts_next_part) else { break };
         let (decorator, after) = rest.split_at(end + indent.len());
         decorators.push(decorator);
         rest = after;
@@ -49,11 +50,14 @@ pub(super) fn restored(old_head: &str, new: &str, name: &str, indent: &str) -> S
     }
     let is_same =
         |a: &str, b: &str| a.split(['(', '\n']).next().map(str::trim) == b.split(['(', '\n']).next().map(str::trim);
-    let mut left = given.iter().peekable();
-    let merged: String = old.iter().map(|old| *left.next_if(|new| is_same(old, new)).unwrap_or(old)).collect();
-    // With decorators of its own the reply has chosen, and a warning names those that went.
-    let decorators = if left.peek().is_none() { merged } else { given.concat() };
+    let mut unmatched = given.iter().peekable();
+    let merged: String = old.iter().map(|old| *unmatched.next_if(|new| is_same(old, new)).unwrap_or(old)).collect();
+    // If the reply has new decorators, its list is kept as it is. A later warning names any that were dropped.
+    let decorators = if unmatched.peek().is_none() { merged } else { given.concat() };
     let export_of = |line: &str| EXPORTS.into_iter().find(|export| line.trim_start().starts_with(export));
-    let export = export_of(&old_rest[line_start(old_rest, old_rest.len())..]).or_else(|| export_of(old_rest));
-    format!("{decorators}{}{rest}", export.filter(|_| export_of(rest).is_none()).unwrap_or_default())
+    let export = match export_of(rest) {
+        Some(_) => None,
+        None => export_of(&old_rest[line_start(old_rest, old_rest.len())..]).or_else(|| export_of(old_rest)),
+    };
+    format!("{decorators}{}{rest}", export.unwrap_or_default())
 }

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use seed_grammars::{Family, NodeExt, Parsed, Visit, walk_range};
+use seed_grammars::{DocStyle, NodeExt, Parsed, Visit, walk_range};
 
 use crate::lines::{indent_at, indent_of, indent_unit, is_blank};
 use crate::{Source, words};
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Block {
+pub(crate) struct Block {
     lines: Vec<String>,
-    /// The lines of each string that spans several, whose indentation is part of its value.
+    /// The line range of each multi-line string. The indentation of those lines is part of the string's value.
     strings: Vec<Range<usize>>,
 }
 
@@ -23,7 +23,7 @@ fn multiline_strings(parsed: &Parsed<'_>, range: &Range<usize>) -> Vec<Range<usi
         if !node.is_string() {
             return Visit::Children;
         }
-        let is_docstring = parsed.language.family() == Family::Python
+        let is_docstring = parsed.language.traits.docs == DocStyle::Docstring
             && node.parent().is_some_and(|parent| parent.kind() == "expression_statement");
         if !is_docstring && node.start_byte() >= range.start && node.end_byte() <= range.end {
             strings.push(node.byte_range());
@@ -34,11 +34,11 @@ fn multiline_strings(parsed: &Parsed<'_>, range: &Range<usize>) -> Vec<Range<usi
 }
 
 impl Block {
-    pub(super) fn plain(text: &str) -> Self {
+    pub(crate) fn plain(text: &str) -> Self {
         Self { lines: text.lines().map(String::from).collect(), strings: Vec::new() }
     }
 
-    pub(super) fn cut(parsed: &Parsed<'_>, range: Range<usize>) -> Self {
+    pub(crate) fn cut(parsed: &Parsed<'_>, range: Range<usize>) -> Self {
         let mut block = Self::plain(&format!(
             "{}{}",
             indent_at(parsed.text, range.start),
@@ -52,24 +52,25 @@ impl Block {
         block
     }
 
-    pub(super) fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         self.lines.join("\n")
     }
 
-    pub(super) fn indent(&self) -> &str {
+    pub(crate) fn indent(&self) -> &str {
         self.lines.iter().find(|line| !is_blank(line)).map_or("", |line| indent_of(line))
     }
 
-    pub(super) fn rename(&mut self, old: &str, new: &str) {
-        if let Some((line, at)) =
-            self.lines.iter_mut().find_map(|line| words::positions(&line.clone(), old).next().map(|at| (line, at)))
-        {
+    /// Replaces the first occurrence of the word `old`.
+    pub(crate) fn rename(&mut self, old: &str, new: &str) {
+        for line in &mut self.lines {
+            let Some(at) = words::positions(line, old).next() else { continue };
             line.replace_range(at..at + old.len(), new);
+            return;
         }
     }
 
-    /// A model that takes the indentation off a method takes it off the strings inside too. This puts theirs back.
-    pub(super) fn restore_strings(&mut self, file: &Source, range: &Range<usize>) {
+    /// Restores the indentation of multi-line strings. A model that dedents a method also dedents the strings in it.
+    pub(crate) fn restore_strings(&mut self, file: &Source, range: &Range<usize>) {
         let Some(parsed) = file.parsed() else { return };
         for original in multiline_strings(&parsed, range) {
             let original: Vec<&str> = file.text[original].lines().collect();
@@ -80,29 +81,26 @@ impl Block {
                     && lines[last].trim_start().starts_with(original[last].trim_start())
                     && (1..last).all(|index| lines[index].trim() == original[index].trim())
             };
-            for string in self
-                .strings
-                .iter()
-                .filter(|string| self.lines.get((*string).clone()).is_some_and(is_same))
-                .cloned()
-                .collect::<Vec<_>>()
-            {
-                for (line, original) in self.lines[string].iter_mut().zip(&original).skip(1) {
+            let copies: Vec<_> =
+                self.strings.iter().filter(|string| self.lines.get((*string).clone()).is_some_and(is_same)).collect();
+            for string in copies {
+                for (line, original) in self.lines[string.clone()].iter_mut().zip(&original).skip(1) {
                     *line = format!("{}{}", indent_of(original), line.trim_start());
                 }
             }
         }
     }
 
-    /// The lines with the first at `indent`, and each level written as `unit`, joined without a last ending.
-    pub(super) fn render(&self, indent: &str, unit: Option<&str>) -> String {
+    /// The code with its first line at `indent` and each level written as `unit`. The last line has no ending.
+    pub(crate) fn render(&self, indent: &str, unit: Option<&str>) -> String {
         self.render_from(self.indent(), indent, unit)
     }
 
-    pub(super) fn render_from(&self, base: &str, indent: &str, unit: Option<&str>) -> String {
+    pub(crate) fn render_from(&self, base: &str, indent: &str, unit: Option<&str>) -> String {
         let in_string = |index: usize| self.strings.iter().any(|string| string.start < index && index < string.end);
         let code = self.lines.iter().enumerate().filter(|(index, _)| !in_string(*index)).map(|(_, line)| line.as_str());
-        // Code that kept the file's depth kept its levels too, however its continuation lines are aligned.
+        // Levels are converted only between tabs and spaces, or between 2 and 4 spaces. Any other step is more likely
+        // an aligned continuation line than a level.
         let units = indent_unit(code).zip(unit).filter(|(own, unit)| {
             own.contains('\t') != unit.contains('\t')
                 || (own.len(), unit.len()) == (4, 2) && !self.has_step(2)

@@ -1,0 +1,71 @@
+use seed_grammars::{Import, Role};
+
+use super::block::Block;
+
+/// One import, definition or other statement in the code of a reply.
+#[derive(Debug, Clone)]
+pub(crate) struct Item {
+    pub(crate) kind: Kind,
+    pub(crate) code: Block,
+    /// The comments right above the item.
+    pub(crate) comments: Block,
+    /// The doc comment or docstring.
+    pub(crate) docs: Option<Block>,
+    /// Whether the item belongs in a class, as a method does.
+    pub(crate) is_member: bool,
+    pub(crate) has_test: bool,
+    /// A function's parameters and variables.
+    pub(crate) locals: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Kind {
+    Import(Vec<Import>),
+    Definition {
+        name: String,
+        role: Role,
+        /// The text before the body.
+        head: String,
+        members: Vec<Item>,
+    },
+    Variable(String),
+    /// Go's and Java's `package` line.
+    Package,
+    Other,
+}
+
+impl Item {
+    pub(crate) fn name(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Definition { name, .. } | Kind::Variable(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn imports(&self) -> &[Import] {
+        if let Kind::Import(imports) = &self.kind { imports } else { &[] }
+    }
+
+    pub(crate) fn members(&self) -> &[Self] {
+        if let Kind::Definition { members, .. } = &self.kind { members } else { &[] }
+    }
+
+    pub(crate) fn is_definition(&self) -> bool {
+        matches!(self.kind, Kind::Definition { .. })
+    }
+
+    pub(crate) fn binds(&self, name: &str) -> bool {
+        self.locals.iter().any(|local| local == name)
+    }
+
+    /// Whether the item is, or holds, a definition of this name.
+    pub(crate) fn defines(&self, name: &str) -> bool {
+        self.is_definition() && (self.name() == Some(name) || self.members().iter().any(|member| member.defines(name)))
+    }
+
+    pub(crate) fn render(&self, indent: &str, unit: Option<&str>) -> String {
+        let comments = self.comments.render(indent, None);
+        let separator = if comments.is_empty() { "" } else { "\n" };
+        format!("{comments}{separator}{}", self.code.render(indent, unit))
+    }
+}
