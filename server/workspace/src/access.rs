@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Access {
-    /// Unix permissions. With none, a new file gets the usual ones.
+    /// Unix permissions. With `None`, a new file gets the default permissions.
     mode: Option<u32>,
-    /// Linux's access control list, as the kernel stores it. Without it, its mask would become the group's rights.
+    /// Linux's access control list, as the kernel stores it. If the list were dropped, its mask would become the
+    /// group's permissions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     acl: Option<Vec<u8>>,
 }
@@ -18,7 +19,7 @@ pub struct Access {
 impl Access {
     pub const OWNER_ONLY: Self = Self { mode: Some(0o600), acl: None };
 
-    /// That of a file, if it exists.
+    /// The access to an existing file, or the default if the file is missing.
     pub fn of(path: &Path) -> Self {
         #[cfg(unix)]
         let mode = path.metadata().ok().map(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o7777);
@@ -51,7 +52,7 @@ mod platform {
 
     const ACL: &str = "system.posix_acl_access";
 
-    /// Whether a new file could take this one's place with nothing lost: no other link, owner or attribute.
+    /// Whether a new file could replace this file without losing a hard link, an owner or an extended attribute.
     pub(crate) fn can_be_replaced(path: &Path) -> bool {
         let has_attributes = listxattr_query(path).is_ok_and(|size| size > 0);
         let is_ours = |file: &std::fs::Metadata| (file.uid(), file.gid()) == (geteuid().as_raw(), getegid().as_raw());
@@ -59,7 +60,7 @@ mod platform {
     }
 
     pub(super) fn acl_of(path: &Path) -> Option<Vec<u8>> {
-        // The kernel keeps no larger attribute.
+        // The kernel limits an attribute to 64 KiB.
         let mut acl = vec![0; 1 << 16];
         let size = getxattr(path, ACL, &mut acl[..]).ok()?;
         Some(acl[..size].to_vec())
@@ -68,14 +69,14 @@ mod platform {
     pub(super) fn set_acl(file: &File, acl: Option<&[u8]>) -> io::Result<()> {
         match acl {
             Some(acl) => fsetxattr(file, ACL, acl, XattrFlags::empty())?,
-            // A new file may have inherited one from its folder. It is no error that it has none.
+            // A new file may have inherited a list from its folder. Removal fails harmlessly if there is no list.
             None => drop(fremovexattr(file, ACL)),
         }
         Ok(())
     }
 }
 
-/// Elsewhere Seed cannot read a file's access control list, so it keeps the file itself.
+/// On other systems Seed cannot copy an access control list, so files are always overwritten in place.
 #[cfg(not(target_os = "linux"))]
 mod platform {
     use super::{File, Path, io};

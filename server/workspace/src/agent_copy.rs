@@ -12,22 +12,22 @@ use seed_grammars::Language;
 use seed_protocol::{Error, Result, limits};
 
 use crate::scratch::failed;
-use crate::snapshot::read_text;
+use crate::text::{read_text, without_bom};
 use crate::walk::all_files;
-use crate::{Masked, Stamp, secrets_in, stamp};
+use crate::{Masked, secrets_in};
 
-/// It has unsaved text and masks. It has no file that must stay home, and no link.
+/// The copy includes unsaved text, with secrets masked. It leaves out private files and links.
 pub struct AgentCopy<'a> {
     files: &'a Masked,
     folder: PathBuf,
-    /// By their paths within the project.
+    /// The files as they were copied, keyed by their paths within the project.
     originals: BTreeMap<PathBuf, Original>,
     hasher: RandomState,
 }
 
 enum Original {
     Text(Arc<Source>),
-    /// The hash of a file that is not text. No edit can hold a change to it.
+    /// The hash of a file that is not text. A change to such a file cannot be expressed as an edit.
     Bytes(u64),
 }
 
@@ -35,7 +35,7 @@ enum Original {
 fn plain_bytes(path: &Path) -> Option<Vec<u8>> {
     let is_plain =
         path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() <= limits::SOURCE_FILE.bytes() as u64);
-    is_plain.then(|| fs::read(path).ok())?
+    if is_plain { fs::read(path).ok() } else { None }
 }
 
 fn has_secrets(path: &Path, bytes: &[u8]) -> bool {
@@ -50,34 +50,17 @@ pub struct AgentWork {
     pub left_out: Vec<String>,
 }
 
-/// The time and size of each file of a project, to tell later which were written.
-pub struct Stamps(BTreeMap<PathBuf, Stamp>);
-
-impl Stamps {
-    pub fn of(root: &Path) -> Self {
-        // Whatever is put here runs with the user's next git command.
-        let git = all_files(&root.join(".git/hooks")).into_iter().chain([root.join(".git/config")]);
-        Self(all_files(root).into_iter().chain(git).map(|path| (path.clone(), stamp(&path))).collect())
-    }
-
-    /// The files that were made, changed or removed between this and `later`.
-    pub fn changed_by<'s>(&'s self, later: &'s Self) -> impl Iterator<Item = &'s PathBuf> {
-        let changed = self.0.iter().filter(|(path, stamp)| later.0.get(*path) != Some(stamp)).map(|(path, _)| path);
-        changed.chain(later.0.keys().filter(|path| !self.0.contains_key(*path)))
-    }
-}
-
 impl<'a> AgentCopy<'a> {
     pub fn fill(folder: PathBuf, files: &'a Masked) -> Result<Self> {
         let (snapshot, hasher) = (files.snapshot(), RandomState::new());
         let (mut originals, mut size) = (BTreeMap::new(), 0);
         for path in snapshot.shareable_files() {
             let Ok(relative) = path.strip_prefix(snapshot.root()) else { continue };
-            // Reading through the snapshot fixes the text that the agent's change is compared with.
+            // The snapshot remembers this text, so the agent's change is later compared with it.
             let (bytes, original) = match files.read(&path) {
                 Ok(Some(file)) => (file.saved_text().into_bytes(), Original::Text(file)),
                 Ok(None) => continue,
-                // What is not UTF-8 cannot be masked.
+                // A file that is not UTF-8 cannot be masked, so it is copied only if it has no secrets.
                 Err(_) => match plain_bytes(&path).filter(|bytes| !has_secrets(&path, bytes)) {
                     Some(bytes) => {
                         let hash = hasher.hash_one(&bytes);
@@ -104,7 +87,8 @@ impl<'a> AgentCopy<'a> {
         &self.folder
     }
 
-    /// New files that git ignores, such as a build's, are no part of the change. If it needs one, it is refused.
+    /// Collects the agent's change. New files that git ignores, such as build output, are left out. A change that needs
+    /// such a file is refused.
     pub fn work(&self) -> Result<AgentWork> {
         let snapshot = self.files.snapshot();
         let found = all_files(&self.folder);
@@ -122,10 +106,10 @@ impl<'a> AgentCopy<'a> {
         let (change, mut left_out) = (Change::new(files), Vec::new());
         for (path, _) in ignored {
             let name = self.files.name(path);
-            // What a build made of a file has that file's name.
-            let is_built = self.originals.keys().any(|original| original.file_stem() == path.file_stem())
+            // Build output usually has the same stem as its source file.
+            let is_build_output = self.originals.keys().any(|original| original.file_stem() == path.file_stem())
                 && !is_folder_module(path);
-            if !is_built && change.files.iter().any(|file| newly_mentions(file, path)) {
+            if !is_build_output && change.files.iter().any(|file| newly_mentions(file, path)) {
                 return Err(Error::refused(format!(
                     "The agent's change needs {name}, which git ignores, so it cannot land whole. \
                      Take that rule out of .gitignore, or ask for another place."
@@ -139,13 +123,13 @@ impl<'a> AgentCopy<'a> {
 
     fn change_at(&self, relative: &Path) -> Result<Option<FileChange>> {
         let (copy, name) = (self.folder.join(relative), self.files.name(relative));
-        let unfit = |what: &str| {
+        let unsupported = |what: &str| {
             Error::refused(format!(
                 "The agent {what} {name}, which an edit cannot do. Run it again, and tell it not to."
             ))
         };
         if copy.ancestors().take_while(|above| *above != self.folder).any(Path::is_symlink) {
-            return Err(unfit("put a link at"));
+            return Err(unsupported("put a link at"));
         }
         Ok(match self.originals.get(relative) {
             Some(Original::Bytes(hash))
@@ -153,19 +137,17 @@ impl<'a> AgentCopy<'a> {
             {
                 None
             }
-            Some(Original::Bytes(_)) => return Err(unfit("changed the binary file")),
+            Some(Original::Bytes(_)) => return Err(unsupported("changed the binary file")),
             Some(Original::Text(old)) => match read_text(&copy, &name)? {
                 None => Some(FileChange::Delete(old.clone())),
                 Some(text) if text == old.saved_text() => None,
                 // A tool that rewrites a whole file often loses its line endings and its BOM.
-                Some(text) => {
-                    Some(FileChange::edit(old, &with_endings_of(&old.text, text.trim_start_matches('\u{feff}'))))
-                }
+                Some(text) => Some(FileChange::edit(old, &with_endings_of(&old.text, without_bom(&text)))),
             },
             None => {
                 let path = self.files.locate(relative)?;
                 if path.symlink_metadata().is_ok() && !matches!(self.files.read(&path), Ok(None)) {
-                    return Err(unfit("wrote over the unseen file"));
+                    return Err(unsupported("wrote over the unseen file"));
                 }
                 read_text(&copy, &name)?.map(|text| FileChange::Create(Arc::new(self.files.create(&path, &text))))
             }
@@ -177,7 +159,7 @@ fn is_folder_module(path: &Path) -> bool {
     path.file_stem().is_some_and(|stem| ["__init__", "index", "mod"].iter().any(|name| stem == *name))
 }
 
-/// Whether a changed file names another more often than it did: by its name, or as the module that it is.
+/// Whether the change adds a mention of `other`, by its file name or its module name.
 fn newly_mentions(file: &FileChange, other: &Path) -> bool {
     let is_source = Language::for_path(other).is_some();
     let name = match (is_source, is_folder_module(other)) {

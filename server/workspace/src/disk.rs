@@ -1,18 +1,18 @@
 //! Writes a change so that a failure or a kill leaves every file old or every file new.
 //!
-//! A journal holds both texts until the last file is written. Whoever finds a journal that no process has locked puts
-//! the old texts back.
+//! A journal holds both texts until the last file is written. A process that finds an unlocked journal restores the old
+//! texts.
 
 use std::fs::{self, File};
 use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
 
-use seed_edit::{Change, FileChange};
+use seed_edit::{Change, FileChange, PathChange};
 use seed_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::access::{Access, can_be_replaced};
-use crate::snapshot::read_text;
+use crate::text::read_text;
 
 const JOURNAL_VERSION: u32 = 1;
 const UNFINISHED: &str = "unfinished.json";
@@ -32,7 +32,7 @@ struct Entry {
     new: Option<String>,
     #[serde(flatten)]
     access: Access,
-    /// A new file in its place would lack its other links, its owner or its attributes, so it is overwritten.
+    /// Overwrite the file, because replacing it would lose its hard links, owner or attributes.
     in_place: bool,
 }
 
@@ -41,7 +41,7 @@ pub fn write(change: &Change, journals: &Path) -> Result<()> {
     let failed = |error: io::Error| {
         Error::refused(format!("Seed cannot write to {}: {error}. Check that folder.", journals.display()))
     };
-    // One writer at a time, and the lock goes when its process does.
+    // The lock allows one writer at a time. The system releases the lock if the process dies.
     let lock = File::create(journals.join("lock")).map_err(failed)?;
     lock.lock().map_err(failed)?;
     let path = journals.join(UNFINISHED);
@@ -58,18 +58,18 @@ pub fn write(change: &Change, journals: &Path) -> Result<()> {
     replace(&path, &serde_json::to_string(&journal).map_err(|error| failed(error.into()))?, &Access::OWNER_ONLY)
         .map_err(failed)?;
     for entry in &journal.entries {
-        if let Err(error) = entry.put(entry.new.as_deref()) {
+        if let Err(error) = entry.write(entry.new.as_deref()) {
             let cause = format!("{} cannot be written: {error}.", entry.path.display());
-            return Err(match roll_back_unfinished(journals) {
-                true => Error::refused(format!("{cause} No file was changed; mend that and try again.")),
-                false => stuck(&format!("{cause} The files before it cannot be put back.")),
-            });
+            if roll_back_unfinished(journals) {
+                return Err(Error::refused(format!("{cause} No file was changed; mend that and try again.")));
+            }
+            return Err(stuck(&format!("{cause} The files before it cannot be put back.")));
         }
     }
     fs::remove_file(&path).map_err(failed)
 }
 
-/// Takes back a write that was killed part-way, and says whether there was one.
+/// Rolls back a write that was killed part-way. Returns whether a write was rolled back.
 pub fn recover(journals: &Path) -> bool {
     journals.join(UNFINISHED).exists()
         && File::create(journals.join("lock")).is_ok_and(|lock| lock.lock().is_ok() && roll_back_unfinished(journals))
@@ -77,8 +77,11 @@ pub fn recover(journals: &Path) -> bool {
 
 fn roll_back_unfinished(journals: &Path) -> bool {
     let path = journals.join(UNFINISHED);
-    let journal = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Journal>(&bytes).ok());
-    let Some(journal) = journal.filter(|journal| journal.version == JOURNAL_VERSION) else { return false };
+    let Ok(bytes) = fs::read(&path) else { return false };
+    let Ok(journal) = serde_json::from_slice::<Journal>(&bytes) else { return false };
+    if journal.version != JOURNAL_VERSION {
+        return false;
+    }
     let failures = journal.entries.iter().rev().filter(|entry| entry.roll_back().is_err()).count();
     for folder in &journal.folders {
         let _ = fs::remove_dir(folder);
@@ -89,32 +92,12 @@ fn roll_back_unfinished(journals: &Path) -> bool {
 impl Journal {
     fn of(change: &Change) -> Result<Self> {
         let mut journal = Self { version: JOURNAL_VERSION, entries: Vec::new(), folders: Vec::new() };
-        for (file, step) in change.files.iter().flat_map(|file| file.paths().into_iter().map(move |step| (file, step)))
-        {
-            let [old, new] = [step.old, step.new].map(|side| side.map(|source| source.saved_text()));
-            if read_text(step.path, step.name)? != old {
-                return Err(Error::stale(format!(
-                    "{} changed on disk meanwhile, so no file was changed. Run it again.",
-                    step.name
-                )));
+        for file in &change.files {
+            for step in file.paths() {
+                journal.entries.push(Entry::new(file, &step)?);
+                let missing_folders = step.path.ancestors().skip(1).take_while(|folder| !folder.exists());
+                journal.folders.extend(missing_folders.map(Path::to_owned));
             }
-            let metadata = FileChange::before(file).and_then(|old| old.path.metadata().ok());
-            if metadata.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
-                return Err(Error::refused(format!(
-                    "{} is read-only, so no file was changed. Make it writable.",
-                    step.name
-                )));
-            }
-            journal
-                .folders
-                .extend(step.path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned));
-            journal.entries.push(Entry {
-                path: step.path.to_owned(),
-                in_place: old.is_some() && new.is_some() && !can_be_replaced(step.path),
-                old,
-                new,
-                access: file.before().map(|old| Access::of(&old.path)).unwrap_or_default(),
-            });
         }
         journal.folders.sort_by(|a, b| b.cmp(a));
         Ok(journal)
@@ -122,7 +105,29 @@ impl Journal {
 }
 
 impl Entry {
-    fn put(&self, text: Option<&str>) -> io::Result<()> {
+    /// Fails if the file on disk is read-only, or is no longer the file that the change was made for.
+    fn new(file: &FileChange, step: &PathChange<'_>) -> Result<Self> {
+        let name = step.name;
+        let [old, new] = [step.old, step.new].map(|side| side.map(|source| source.saved_text()));
+        if read_text(step.path, name)? != old {
+            return Err(Error::stale(format!(
+                "{name} changed on disk meanwhile, so no file was changed. Run it again."
+            )));
+        }
+        let metadata = file.before().and_then(|old| old.path.metadata().ok());
+        if metadata.is_some_and(|metadata| metadata.permissions().readonly()) {
+            return Err(Error::refused(format!("{name} is read-only, so no file was changed. Make it writable.")));
+        }
+        Ok(Self {
+            path: step.path.to_owned(),
+            in_place: old.is_some() && new.is_some() && !can_be_replaced(step.path),
+            old,
+            new,
+            access: file.before().map(|old| Access::of(&old.path)).unwrap_or_default(),
+        })
+    }
+
+    fn write(&self, text: Option<&str>) -> io::Result<()> {
         match text {
             None => fs::remove_file(&self.path),
             Some(text) if self.in_place => {
@@ -137,18 +142,22 @@ impl Entry {
         }
     }
 
-    /// A file that someone has edited since is theirs, and stays.
+    /// Restores the old text, unless someone has edited the file since the write.
     fn roll_back(&self) -> io::Result<()> {
         let _ = fs::remove_file(temporary(&self.path));
         let now = fs::read(&self.path).ok();
         let [old, new] = [&self.old, &self.new].map(|side| side.as_ref().map(String::as_bytes));
-        let is_torn = self.in_place
+        let is_half_written = self.in_place
             && now.as_ref().is_some_and(|now| [old, new].iter().flatten().any(|whole| whole.starts_with(now)));
-        if now.as_deref() != old && (now.as_deref() == new || is_torn) { self.put(self.old.as_deref()) } else { Ok(()) }
+        if now.as_deref() != old && (now.as_deref() == new || is_half_written) {
+            self.write(self.old.as_deref())
+        } else {
+            Ok(())
+        }
     }
 }
 
-/// Named after its file, so that recovery can find it.
+/// The name is derived from the file's name, so that recovery can find a leftover.
 fn temporary(path: &Path) -> PathBuf {
     let name: String = path.file_name().unwrap_or_default().to_string_lossy().chars().take(50).collect();
     path.with_file_name(format!(".{name}.seed-tmp"))
@@ -203,7 +212,7 @@ mod tests {
             ]))
             .unwrap();
             fs::write(journals.path().join(UNFINISHED), serde_json::to_string(&journal).unwrap()).unwrap();
-            journal.entries[..steps].iter().for_each(|entry| entry.put(entry.new.as_deref()).unwrap());
+            journal.entries[..steps].iter().for_each(|entry| entry.write(entry.new.as_deref()).unwrap());
             if let Some(torn) = journal.entries.get(steps) {
                 let _ = fs::write(if torn.in_place { torn.path.clone() } else { temporary(&torn.path) }, "ne");
             }

@@ -14,15 +14,15 @@ use seed_protocol::limits;
 pub struct Document {
     rope: Rope,
     language: Option<&'static Language>,
-    /// The last parse, told of every edit since.
+    /// The last parsed tree, with its positions adjusted for every edit since.
     tree: Option<Tree>,
     is_parsed: bool,
-    /// While a parse runs, the edits that its tree will have missed.
-    missed: Option<Vec<InputEdit>>,
-    /// Tells a parse of this buffer from one of an earlier buffer at the same path.
+    /// While a parse is running, the edits that were made after the parse started.
+    missed_edits: Option<Vec<InputEdit>>,
+    /// Distinguishes this buffer from an earlier buffer at the same path, whose parse may still be running.
     identity: Arc<()>,
     source: Arc<OnceLock<Arc<Source>>>,
-    /// The file that it shows a part or an older version of. It stays home if that file does.
+    /// For a notebook cell or a git revision, the file behind the buffer. The buffer is private if that file is.
     pub origin: Option<PathBuf>,
 }
 
@@ -42,7 +42,7 @@ impl Document {
             language,
             tree: None,
             is_parsed: false,
-            missed: None,
+            missed_edits: None,
             identity: Arc::default(),
             source: Arc::default(),
             origin: None,
@@ -53,7 +53,8 @@ impl Document {
         &self.rope
     }
 
-    /// Each end moves back to a character's edge. A slice of the rope would also count its characters and lines.
+    /// The text in a byte range, with each end rounded down to a character boundary. This is faster than a slice of the
+    /// rope, which also counts characters and lines.
     pub fn text_in(&self, range: Range<usize>) -> String {
         let (chunks, mut at, ..) = self.rope.chunks_at_byte(range.start.min(self.rope.len_bytes()));
         let mut text = String::new();
@@ -72,7 +73,7 @@ impl Document {
         self.language
     }
 
-    /// It may be behind the text, but its positions are right.
+    /// The tree may not reflect the latest edits, but its positions are up to date.
     pub fn tree(&self) -> Option<&Tree> {
         self.tree.as_ref()
     }
@@ -99,8 +100,12 @@ impl Document {
             old_end_position,
             new_end_position: self.point(new_end_byte),
         };
-        self.tree.iter_mut().for_each(|tree| tree.edit(&edit));
-        self.missed.iter_mut().for_each(|missed| missed.push(edit));
+        if let Some(tree) = &mut self.tree {
+            tree.edit(&edit);
+        }
+        if let Some(missed) = &mut self.missed_edits {
+            missed.push(edit);
+        }
         self.is_parsed = false;
         self.source = Arc::default();
     }
@@ -113,27 +118,36 @@ impl Document {
     /// The parse to run, unless none is needed or one is running.
     pub fn start_parse(&mut self) -> Option<Reparse> {
         let is_needed =
-            !self.is_parsed && self.missed.is_none() && self.rope.len_bytes() <= limits::SOURCE_FILE.bytes();
-        let language = self.language.filter(|_| is_needed)?;
-        self.missed = Some(Vec::new());
+            !self.is_parsed && self.missed_edits.is_none() && self.rope.len_bytes() <= limits::SOURCE_FILE.bytes();
+        if !is_needed {
+            return None;
+        }
+        let language = self.language?;
+        self.missed_edits = Some(Vec::new());
         Some(Reparse { rope: self.rope.clone(), language, tree: self.tree.clone(), identity: self.identity.clone() })
     }
 
     pub fn finish_parse(&mut self, parse: Reparse) {
-        if let Some((mut tree, missed)) =
-            parse.tree.zip(self.missed.take_if(|_| Arc::ptr_eq(&parse.identity, &self.identity)))
-        {
-            missed.iter().for_each(|edit| tree.edit(edit));
-            (self.tree, self.is_parsed) = (Some(tree), missed.is_empty());
+        if !Arc::ptr_eq(&parse.identity, &self.identity) {
+            return;
         }
+        let (Some(mut tree), Some(missed)) = (parse.tree, self.missed_edits.take()) else { return };
+        for edit in &missed {
+            tree.edit(edit);
+        }
+        self.tree = Some(tree);
+        self.is_parsed = missed.is_empty();
     }
 
-    /// Takes the tree of a text that an edit has just made this one equal to, and so saves a parse.
+    /// Reuses the tree of `source` if it has the same text as this buffer, which saves a parse after an applied edit.
     pub fn adopt_tree(&mut self, source: &Source) {
-        if let Some(tree) =
-            source.known_tree().filter(|_| source.language == self.language && self.rope == *source.text)
+        if let Some(tree) = source.known_tree()
+            && source.language == self.language
+            && self.rope == *source.text
         {
-            (self.tree, self.is_parsed, self.source) = (Some(tree.clone()), true, Arc::default());
+            self.tree = Some(tree.clone());
+            self.is_parsed = true;
+            self.source = Arc::default();
         }
     }
 
@@ -145,10 +159,8 @@ impl Document {
             Arc::new(source)
         };
         // The name depends on the root, which may differ from one job to the next.
-        Some(self.source.get_or_init(make))
-            .filter(|source| source.name == name && source.path == path)
-            .cloned()
-            .unwrap_or_else(make)
+        let cached = self.source.get_or_init(make);
+        if cached.name == name && cached.path == path { cached.clone() } else { make() }
     }
 }
 

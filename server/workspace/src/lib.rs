@@ -1,7 +1,9 @@
-//! Open documents over the disk, what must stay home, writing to disk safely, scratch copies and child processes.
+//! Open documents over the disk, the files that must stay on this machine, safe writes, scratch copies and child
+//! processes.
 
 mod access;
 mod agent_copy;
+mod cache;
 pub mod disk;
 mod document;
 pub mod git;
@@ -9,27 +11,35 @@ mod listing;
 mod masks;
 mod paths;
 mod privacy;
+mod private_values;
 pub mod process;
 pub mod scratch;
+mod search;
 mod secrets;
 mod snapshot;
+mod stamps;
+mod text;
 mod walk;
 
 pub use access::Access;
-pub use agent_copy::{AgentCopy, AgentWork, Stamps};
+pub use agent_copy::{AgentCopy, AgentWork};
+pub use cache::Cache;
 pub use document::{Document, Reparse};
 pub use masks::Masked;
-pub use paths::{Stamp, find_root, resolve_links, root_as_written, stamp};
-pub use privacy::{Exclusions, PrivateValues, check_exclude};
+pub use paths::{find_root, resolve_links, root_as_written};
+pub use privacy::{Exclusions, check_exclude};
+pub use private_values::PrivateValues;
 pub use secrets::{REDACTED, find_secrets, redact, redact_file, secrets_in};
-pub use snapshot::{Cache, Snapshot, UNTITLED};
+pub use snapshot::{Snapshot, UNTITLED};
+pub use stamps::{Stamp, Stamps, stamp};
+pub use text::{read_without_bom, without_bom};
 
-/// Locks a mutex whose data a panic elsewhere cannot have left half-changed in a way that matters.
+/// Locks a mutex and ignores poisoning. Use this only for data that stays usable after a panic.
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
-/// A thread's result. Its panic goes on in this thread.
+/// Joins a thread, and resumes its panic in the calling thread.
 pub fn joined<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

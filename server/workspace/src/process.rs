@@ -1,4 +1,4 @@
-//! Child processes, which run with no shell and die as a group with whatever waits for them.
+//! Runs child processes without a shell. Each runs in its own group, which is killed when its handle is dropped.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -11,13 +11,13 @@ use tokio::io::{AsyncRead, AsyncReadExt as _, AsyncWriteExt as _};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 use tokio::time::{Instant, sleep_until};
 
-/// The end of each stream is kept, since that is where a program sums up.
+/// How much of the end of each stream is kept. Programs print their summary last.
 const KEPT_BYTES: usize = 8 << 20;
 const MAX_BYTES: usize = 64 << 20;
-/// A process that left the group may hold the pipes open for good.
+/// How long to keep reading after the process exits. A child that left the group may hold the pipes open forever.
 const DRAIN: Duration = Duration::from_millis(500);
 
-/// No other variable is passed on, since any other may hold a key.
+/// The only variables that a child inherits, since any other variable may hold a key.
 const PASSED_ON: [&str; 29] = [
     "PATH",
     "HOME",
@@ -76,7 +76,9 @@ impl Drop for Group {
 
 #[derive(Debug, Clone, Copy)]
 pub enum Patience {
+    /// A limit on the whole run.
     InAll(Duration),
+    /// A limit on the time without any output.
     OfSilence(Duration),
 }
 
@@ -85,7 +87,7 @@ pub enum Exit {
     Code(i32),
     Killed,
     TimedOut,
-    /// It printed without end.
+    /// The process printed more than the output limit.
     Flooded,
 }
 
@@ -113,7 +115,7 @@ impl Ended {
     }
 }
 
-/// Ends when the process is asked to stop, which then no longer ends it at once.
+/// Returns a future that completes on a stop signal. After this call, such a signal no longer kills the process.
 pub fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {
     #[cfg(unix)]
     let [mut interrupt, mut terminate, mut hang_up] = {
@@ -134,7 +136,7 @@ pub fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {
     })
 }
 
-/// The variables that programs need to find their way, and that hold no key.
+/// The inherited variables, which locate tools and hold no keys.
 pub fn plain_environment() -> impl Iterator<Item = (&'static str, std::ffi::OsString)> {
     PASSED_ON.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)))
 }
@@ -148,17 +150,20 @@ pub fn named_environment(env: Option<&BTreeMap<String, String>>) -> impl Iterato
     env.into_iter().flatten().filter_map(move |(name, text)| Some((name, value(text)?)))
 }
 
-/// The folders of `PATH`. A relative one would let a project supply the program.
+/// The absolute folders of `PATH`. A relative folder would let a project supply the program.
 pub fn search_path() -> Vec<PathBuf> {
     std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute()).collect()
 }
 
 pub fn find_program(name: &str, folders: &[PathBuf], working_folder: &Path) -> Option<PathBuf> {
     let find = |name: &str| which::which_in(name, std::env::join_paths(folders).ok(), working_folder).ok();
-    find(name).or_else(|| (name == "python").then(|| find("python3"))?)
+    match find(name) {
+        None if name == "python" => find("python3"),
+        found => found,
+    }
 }
 
-/// Gives the number of bytes that were added, and never finishes once the stream has ended.
+/// Returns the number of bytes read. At the end of the stream this clears `stream`, and later calls never complete.
 async fn read_more(stream: &mut Option<impl AsyncRead + Unpin>, kept: &mut Vec<u8>) -> usize {
     let Some(open) = stream else { return std::future::pending().await };
     if kept.len() > 2 * KEPT_BYTES {
@@ -166,7 +171,9 @@ async fn read_more(stream: &mut Option<impl AsyncRead + Unpin>, kept: &mut Vec<u
     }
     kept.reserve(8 << 10);
     let added = open.read_buf(kept).await.unwrap_or(0);
-    stream.take_if(|_| added == 0);
+    if added == 0 {
+        *stream = None;
+    }
     added
 }
 

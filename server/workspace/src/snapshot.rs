@@ -1,16 +1,17 @@
 //! The project at one moment: open buffers over the disk.
 
 use std::collections::HashMap;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use seed_edit::{Change, Files, Source};
-use seed_protocol::{Error, Result, limits};
+use seed_protocol::{Result, limits};
 
-use crate::listing::{Listing, Listings};
+use crate::cache::Cache;
+use crate::listing::Listing;
 use crate::privacy::{Exclusions, Objection, Privacy};
 use crate::scratch::Layer;
+use crate::text::{read_text, without_bom};
 use crate::{Document, lock, resolve_links};
 
 /// A file is read from disk when it is first asked for, and stays as it was read.
@@ -25,21 +26,8 @@ pub struct Snapshot {
     pub(crate) cache: Arc<Cache>,
 }
 
-/// What one job learns that the next can use.
-#[derive(Default)]
-pub struct Cache {
-    /// Files with their trees, which are reused while the text is the same.
-    sources: Mutex<(HashMap<PathBuf, Arc<Source>>, usize)>,
-    pub(crate) listings: Listings,
-    pub(crate) scanned: crate::masks::Scanned,
-    pub(crate) committed: crate::git::LastCommitted,
-}
-
-/// Ends the stem of the name that is made up for a buffer with no file.
+/// The suffix of the file stem in the placeholder path of a buffer without a file.
 pub const UNTITLED: &str = " (unsaved)";
-
-/// A tree takes about twenty times the memory of its text.
-const CACHED_TEXT: usize = 3 << 20;
 
 impl Snapshot {
     /// `root` and the keys of `open` have no links in them.
@@ -50,26 +38,26 @@ impl Snapshot {
         cache: Arc<Cache>,
     ) -> Result<Self> {
         let privacy = Privacy::new(&root, exclusions)?;
-        Ok(Self::under(privacy, root, open, cache))
+        Ok(Self::with_privacy(privacy, root, open, cache))
     }
 
     /// Files that another machine sent, under a `root` that does not exist.
     pub fn of_sent_files(root: PathBuf, files: HashMap<PathBuf, Document>, exclude: &[String]) -> Result<Self> {
-        Ok(Self::under(Privacy::of_sent_files(&root, exclude)?, root, files, Arc::default()))
+        Ok(Self::with_privacy(Privacy::of_sent_files(&root, exclude)?, root, files, Arc::default()))
     }
 
     /// The same project at a later moment, under the same rules.
     #[must_use]
     pub fn later(&self, open: HashMap<PathBuf, Document>) -> Self {
-        Self::under(self.privacy.copy(), self.root.clone(), open, self.cache.clone())
+        Self::with_privacy(self.privacy.copy(), self.root.clone(), open, self.cache.clone())
     }
 
-    fn under(privacy: Privacy, root: PathBuf, open: HashMap<PathBuf, Document>, cache: Arc<Cache>) -> Self {
+    fn with_privacy(privacy: Privacy, root: PathBuf, open: HashMap<PathBuf, Document>, cache: Arc<Cache>) -> Self {
         let privacy = Arc::new(privacy);
         Self { root, open, privacy, seen: Mutex::default(), changed: Vec::new(), listing: OnceLock::new(), cache }
     }
 
-    /// Ends the processes that say what git ignores, for a snapshot that is kept after its job. They start again if needed.
+    /// Stops the `git check-ignore` processes of a snapshot that outlives its job. They start again if needed.
     pub fn stop_git(&self) {
         self.privacy.stop_git();
     }
@@ -95,7 +83,7 @@ impl Snapshot {
         }
     }
 
-    /// Whatever is not as it is on disk.
+    /// The files whose text differs from the disk, in a buffer or through `with_change`.
     pub fn unsaved(&self) -> Layer {
         let is_file = |path: &Path| {
             path.starts_with(&self.root)
@@ -104,7 +92,7 @@ impl Snapshot {
         let mut layer = Layer::new();
         for (path, document) in self.open.iter().filter(|(path, _)| is_file(path)) {
             let saved = read_text(path, "").ok().flatten();
-            if saved.is_none_or(|saved| *document.rope() != saved.trim_start_matches('\u{feff}')) {
+            if saved.is_none_or(|saved| *document.rope() != without_bom(&saved)) {
                 layer.insert(path.clone(), Some(document.rope().to_string()));
             }
         }
@@ -113,7 +101,7 @@ impl Snapshot {
         layer
     }
 
-    /// Whether any code that was read here, or is open in either, has another text in `now`.
+    /// Whether any source file that was read here, or is open in either snapshot, has a different text in `now`.
     pub fn has_changed_by(&self, now: &Self) -> bool {
         let seen: Vec<_> = lock(&self.seen).keys().cloned().collect();
         let mut paths = seen.iter().chain(self.open.keys()).chain(now.open.keys());
@@ -121,14 +109,19 @@ impl Snapshot {
         paths.any(|path| seed_grammars::Language::for_path(path).is_some() && text(self, path) != text(now, path))
     }
 
-    /// A file in `.seed`. It was written to be sent, so only `exclude` keeps it home, and git's rules do not.
+    /// Reads a file in `.seed`. Such files are written to be sent, so `exclude` applies to them and git's rules do not.
     pub fn own_file(&self, path: &Path) -> Option<String> {
         let is_own = resolve_links(path) == path
             && path.starts_with(self.root.join(".seed"))
             && self.privacy.objection_by_name(path, false).is_none();
-        let unsaved = || self.open.get(path).map(|document| document.rope().to_string());
-        let text = is_own.then(|| unsaved().or_else(|| read_text(path, "").ok()?))??;
-        Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+        if !is_own {
+            return None;
+        }
+        let text = match self.open.get(path) {
+            Some(document) => document.rope().to_string(),
+            None => read_text(path, "").ok()??,
+        };
+        Some(without_bom(&text).replace("\r\n", "\n"))
     }
 
     pub fn root(&self) -> &Path {
@@ -139,12 +132,15 @@ impl Snapshot {
         self.open.contains_key(path)
     }
 
-    /// A file that exists and may be read, by any path to it.
+    /// Returns the file if it exists and may be read. `path` may contain links.
     pub fn get(&self, path: &Path) -> Option<Arc<Source>> {
         if let Some(known) = lock(&self.seen).get(path) {
             return known.clone().ok().flatten();
         }
-        (self.is_open(path) || path.is_file()).then(|| self.read(&resolve_links(path)).ok().flatten()).flatten()
+        if !self.is_open(path) && !path.is_file() {
+            return None;
+        }
+        self.read(&resolve_links(path)).ok().flatten()
     }
 
     /// The nearest folder around `path`, within the project, that has one of these files.
@@ -164,39 +160,8 @@ impl Snapshot {
             return Ok(Some(document.source(path, name)));
         }
         let Some(text) = read_text(path, &name)? else { return Ok(None) };
-        let source = Source::new(path.to_owned(), name, &text);
-        let (sources, size) = &mut *lock(&self.cache.sources);
-        let is_same = |cached: &&Arc<Source>| {
-            (&cached.text, cached.has_bom, &cached.name) == (&source.text, source.has_bom, &source.name)
-        };
-        if let Some(cached) = sources.get(path).filter(is_same) {
-            return Ok(Some(cached.clone()));
-        }
-        if *size > CACHED_TEXT {
-            (*sources, *size) = Default::default();
-        }
-        *size += text.len();
-        Ok(Some(sources.entry(path.to_owned()).insert_entry(Arc::new(source)).get().clone()))
+        Ok(Some(self.cache.share(Source::new(path.to_owned(), name, &text))))
     }
-}
-
-/// A file's text as it is on disk, or nothing if it is missing.
-pub(crate) fn read_text(path: &Path, name: &str) -> Result<Option<String>> {
-    let unreadable = |error: std::io::Error| match error.kind() {
-        ErrorKind::InvalidData => {
-            Error::refused(format!("{name} is not UTF-8 text, so Seed leaves it alone. Save it as UTF-8."))
-        }
-        _ => Error::refused(format!("{name} cannot be read: {error}. Check its path and permissions.")),
-    };
-    let metadata = match path.metadata() {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        other => other.map_err(unreadable)?,
-    };
-    if !metadata.is_file() {
-        return Err(Error::refused(format!("{name} is not a plain file. Name a source file.")));
-    }
-    limits::SOURCE_FILE.check(name, usize::try_from(metadata.len()).unwrap_or(usize::MAX))?;
-    std::fs::read_to_string(path).map(Some).map_err(unreadable)
 }
 
 impl Files for Snapshot {

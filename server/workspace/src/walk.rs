@@ -9,7 +9,7 @@ use crate::privacy::Privacy;
 
 /// A root may be a whole home folder.
 const MAX_ENTRIES: usize = 200_000;
-/// Other people's code, where nothing ignores it.
+/// Folders of third-party or generated files, which are skipped even if git does not ignore them.
 const VENDORED: [&str; 6] = [".git", "node_modules", "site-packages", "__pycache__", "venv", ".venv"];
 
 pub(crate) struct Entry {
@@ -22,7 +22,7 @@ impl Entry {
         self.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     }
 
-    /// Whether it is a folder that a tool marked as its cache.
+    /// Whether the entry is a folder that a tool marked as its cache.
     pub(crate) fn is_cache(&self) -> bool {
         self.kind.is_dir() && self.path.join("CACHEDIR.TAG").exists()
     }
@@ -39,8 +39,9 @@ pub(crate) fn walk(from: &Path, privacy: Option<&Privacy>, is_wanted: impl Fn(&E
         let mut level: Vec<_> = typed.filter(&is_wanted).collect();
         if let Some(privacy) = privacy {
             let paths: Vec<_> = level.iter().map(|entry| entry.path.as_path()).collect();
-            let mut ignored = privacy.are_ignored(&paths)?.into_iter();
-            level.retain(|_| ignored.next() == Some(false));
+            let ignored = privacy.are_ignored(&paths)?;
+            level =
+                level.into_iter().zip(ignored).filter(|(_, is_ignored)| !is_ignored).map(|(entry, _)| entry).collect();
         }
         folders = level.iter().filter(|entry| entry.kind.is_dir()).map(|entry| entry.path.clone()).collect();
         found.append(&mut level);
@@ -49,7 +50,7 @@ pub(crate) fn walk(from: &Path, privacy: Option<&Privacy>, is_wanted: impl Fn(&E
     Ok(found)
 }
 
-/// Everything under a folder but folders, other people's code and tools' caches. Ignored files are among them.
+/// All files under a folder, ignored files included. Vendored folders and tools' caches are skipped.
 pub(crate) fn all_files(from: &Path) -> Vec<PathBuf> {
     let entries = walk(from, None, |entry| !entry.is_cache()).unwrap_or_default();
     entries.into_iter().filter(|entry| !entry.kind.is_dir()).map(|entry| entry.path).collect()

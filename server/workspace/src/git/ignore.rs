@@ -1,4 +1,4 @@
-//! Asks git which paths it ignores. One process answers for a repository, path after path.
+//! Asks git which paths it ignores, through one long-running `git check-ignore` for each repository.
 
 use std::io::{self, BufRead as _, BufReader, Write as _};
 use std::path::{Path, PathBuf};
@@ -6,18 +6,18 @@ use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 
 use seed_protocol::{Error, Result};
 
-use super::Git;
+use super::command::Git;
 use crate::scratch::{self, Scratch};
 
-/// Questions of this size fit any pipe, so writing them never waits for the answers to be read.
+/// A batch of this size fits in any pipe, so writing it cannot block on answers that have not been read.
 const BATCH_BYTES: usize = 4096;
 
 pub(crate) struct IgnoreCheck {
     top: PathBuf,
     process: Child,
-    questions: ChildStdin,
-    answers: BufReader<ChildStdout>,
-    /// Stands in for the repository of a folder that has none.
+    stdin: ChildStdin,
+    stdout: BufReader<ChildStdout>,
+    /// Git needs a repository, so a folder without one gets an empty stand-in.
     empty_repository: Option<Scratch>,
 }
 
@@ -25,19 +25,19 @@ impl IgnoreCheck {
     /// `top` is a repository's top level, or a plain folder whose `.gitignore` files count all the same.
     pub(crate) fn start(top: &Path) -> Result<Self> {
         let has_repository = top.join(".git").exists();
-        Self::with(top, if has_repository { None } else { Some(empty_repository()?) })
+        Self::spawn(top, if has_repository { None } else { Some(empty_repository()?) })
     }
 
-    fn with(top: &Path, empty_repository: Option<Scratch>) -> Result<Self> {
+    fn spawn(top: &Path, empty_repository: Option<Scratch>) -> Result<Self> {
         let repository = empty_repository.as_ref().map_or_else(|| top.join(".git"), |empty| empty.path().to_owned());
         // Without the index, a file that was committed in spite of a rule counts as ignored too.
         let arguments = ["check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching"];
-        let mut command = Git { root: top, index: None }.command(&arguments)?;
+        let mut command = Git::new(top).command(&arguments)?;
         command.env("GIT_DIR", repository).env("GIT_WORK_TREE", top).env("GIT_FLUSH", "1");
         let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut process = spawned.map_err(|_| failed(top))?;
-        let (questions, answers) = process.stdin.take().zip(process.stdout.take()).ok_or_else(|| failed(top))?;
-        Ok(Self { top: top.to_owned(), process, questions, answers: BufReader::new(answers), empty_repository })
+        let (stdin, stdout) = process.stdin.take().zip(process.stdout.take()).ok_or_else(|| failed(top))?;
+        Ok(Self { top: top.to_owned(), process, stdin, stdout: BufReader::new(stdout), empty_repository })
     }
 
     /// For each path under the top level, whether git ignores it.
@@ -45,10 +45,10 @@ impl IgnoreCheck {
         if let Ok(answers) = self.exchange(paths) {
             return Ok(answers);
         }
-        // A `.git` may lead nowhere, as that of a worktree does inside a container.
-        let git = Git { root: &self.top, index: None };
+        // A `.git` file may point to a missing folder, as a worktree's does inside a container.
+        let git = Git::new(&self.top);
         if self.empty_repository.is_none() && git.line(&["rev-parse", "--resolve-git-dir", ".git"], b"").is_err() {
-            *self = Self::with(&self.top, Some(empty_repository()?))?;
+            *self = Self::spawn(&self.top, Some(empty_repository()?))?;
             return self.ask(paths);
         }
         Err(failed(&self.top))
@@ -57,12 +57,12 @@ impl IgnoreCheck {
     fn exchange(&mut self, paths: &[&Path]) -> io::Result<Vec<bool>> {
         let (mut ignored, mut batch) = (Vec::with_capacity(paths.len()), Vec::new());
         for (index, path) in paths.iter().enumerate() {
-            // With `./` in front, a name that starts with a colon is no pathspec magic.
+            // The `./` keeps git from reading a leading colon as pathspec magic.
             let relative = Path::new(".").join(path.strip_prefix(&self.top).map_err(io::Error::other)?);
             batch.extend(relative.as_os_str().as_encoded_bytes().iter().filter(|byte| **byte != 0));
             batch.push(0);
             if batch.len() >= BATCH_BYTES / 2 || index + 1 == paths.len() {
-                self.questions.write_all(&std::mem::take(&mut batch))?;
+                self.stdin.write_all(&std::mem::take(&mut batch))?;
                 while ignored.len() <= index {
                     ignored.push(self.read_answer()?);
                 }
@@ -75,7 +75,7 @@ impl IgnoreCheck {
     fn read_answer(&mut self) -> io::Result<bool> {
         let mut fields: [Vec<u8>; 4] = Default::default();
         for field in &mut fields {
-            self.answers.read_until(0, field)?;
+            self.stdout.read_until(0, field)?;
             if field.pop() != Some(0) {
                 return Err(io::ErrorKind::UnexpectedEof.into());
             }
@@ -95,7 +95,7 @@ fn failed(top: &Path) -> Error {
     Error::refused(format!("Git cannot say what it ignores in {}. Run `git status` there to see why.", top.display()))
 }
 
-/// The least that git takes for a repository.
+/// Creates the smallest folder that git accepts as a repository.
 fn empty_repository() -> Result<Scratch> {
     let repository = Scratch::new()?;
     repository.folder("objects")?;
@@ -107,7 +107,7 @@ fn empty_repository() -> Result<Scratch> {
 /// Whether two top levels are worktrees of one repository.
 pub(crate) fn share_repository(first: &Path, second: &Path) -> bool {
     let repository = |top: &Path| {
-        let folder = Git { root: top, index: None }.line(&["rev-parse", "--git-common-dir"], b"").ok()?;
+        let folder = Git::new(top).line(&["rev-parse", "--git-common-dir"], b"").ok()?;
         Some(crate::resolve_links(&top.join(folder)))
     };
     first.join(".git").is_file() && repository(first).is_some_and(|own| Some(own) == repository(second))

@@ -1,5 +1,5 @@
-//! The `exclude` setting. People type it in many ways, and a pattern that matches nothing is a leak. So every likely
-//! reading of a pattern holds.
+//! The `exclude` setting. People write patterns in many ways, and a pattern that matches nothing leaks files. So a file
+//! is excluded if any likely reading of a pattern matches it.
 
 use std::path::{Path, PathBuf};
 
@@ -54,7 +54,7 @@ impl Exclude {
     }
 }
 
-/// Refuses a pattern that has no reading worth trusting.
+/// Refuses a pattern that probably does not mean what its author intended.
 pub fn check_exclude(pattern: &str) -> Result<()> {
     if pattern.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\r' | '\t')) {
         return Err(Error::usage(
@@ -77,17 +77,17 @@ fn bad_glob(error: &ignore::Error) -> Error {
     Error::usage(format!("The `exclude` setting has a bad glob: {error}. Mend it."))
 }
 
-/// Adds a pattern as a glob, and as the plain name that `app/[id]` is.
+/// Adds a pattern both as a glob and as a literal name, since a folder can be called `app/[id]`.
 fn add(patterns: &mut GitignoreBuilder, reading: &str) {
     let glob = folded(reading);
     let plain = ['[', ']', '{', '}'].iter().fold(glob.clone(), |text, mark| text.replace(*mark, &format!("\\{mark}")));
     for spelling in [glob, plain] {
-        // `check_exclude` has seen that the main reading is a valid glob.
+        // An invalid spelling can be skipped, because `check_exclude` has validated the main reading.
         let _ = patterns.add_line(None, &spelling);
     }
 }
 
-/// File systems differ in case, and macOS stores an accent apart from its letter.
+/// Normalises case and accents. Some file systems ignore case, and macOS stores an accent apart from its letter.
 fn folded(text: &str) -> String {
     if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase().nfc().collect() }
 }
@@ -139,7 +139,7 @@ fn as_path(piece: &str) -> String {
     path.replace("//", "/")
 }
 
-/// The pieces of a list, or else the whole text where a file or folder really has such a name.
+/// Splits a list of patterns, unless a file or folder really has the separator in its name.
 fn split_unless_a_name<'t>(text: &'t str, base: &Path, is_separator: &dyn Fn(char) -> bool) -> Vec<&'t str> {
     let path = as_path(text);
     let name_end = path.rfind(is_separator).map(|last| path[last..].find('/').map_or(path.len(), |slash| last + slash));
@@ -165,7 +165,7 @@ fn with_home(path: &str) -> PathBuf {
     path.strip_prefix("~/").zip(std::env::home_dir()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }
 
-/// The place that a pattern names if it is read as a path of this machine, with its links followed.
+/// Reads a pattern as an absolute path with its links followed, if it looks like such a path.
 fn as_full_path(reading: &str, base: &Path) -> Option<PathBuf> {
     let path = if reading.starts_with("../") { base.join(reading) } else { with_home(reading) };
     let is_plain = |part: &std::path::Component<'_>| !part.as_os_str().to_string_lossy().contains(WILDCARDS);

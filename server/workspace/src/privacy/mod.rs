@@ -1,8 +1,7 @@
-//! Which files must stay home.
+//! Decides which files are private, meaning that they never leave this machine.
 
 mod exclude;
 mod ignored;
-mod values;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -14,15 +13,14 @@ use seed_protocol::{Error, Result};
 use self::exclude::Exclude;
 pub use self::exclude::check_exclude;
 use self::ignored::Ignored;
-pub use self::values::PrivateValues;
 use crate::lock;
 
-/// What the settings keep home.
+/// The files that the settings exclude.
 #[derive(Clone)]
 pub struct Exclusions {
-    /// The user's own patterns. They start from the root, and from each project around it.
+    /// The user's own patterns. They apply from the root, and from each project that contains the root.
     pub patterns: Vec<String>,
-    /// The editor's folders, which count as such projects.
+    /// The editor's workspace folders, which also count as projects for `patterns`.
     pub workspace_folders: Vec<PathBuf>,
     /// Reads the patterns of the settings file in a folder, if it has one.
     pub patterns_in: fn(&Path) -> Result<Option<Vec<String>>>,
@@ -54,7 +52,7 @@ pub(crate) struct Privacy {
     outer: Arc<[Exclude]>,
     patterns_in: fn(&Path) -> Result<Option<Vec<String>>>,
     subfolders: Mutex<HashMap<PathBuf, FolderRules>>,
-    /// There is none for files that are not on this machine.
+    /// `None` for files that another machine sent.
     ignored: Option<Ignored>,
 }
 
@@ -84,7 +82,7 @@ impl Privacy {
         })
     }
 
-    /// For files that another machine sent, about which no folder here has anything to say.
+    /// The rules for files that another machine sent. No settings or ignore files on this machine apply to them.
     pub(crate) fn of_sent_files(root: &Path, patterns: &[String]) -> Result<Self> {
         Ok(Self {
             root: root.to_owned(),
@@ -95,7 +93,7 @@ impl Privacy {
         })
     }
 
-    /// The same rules and answers, with no git process of its own yet.
+    /// Copies the rules and the cached answers. The copy starts its own git processes.
     pub(crate) fn copy(&self) -> Self {
         Self {
             root: self.root.clone(),
@@ -107,7 +105,9 @@ impl Privacy {
     }
 
     pub(crate) fn stop_git(&self) {
-        self.ignored.iter().for_each(Ignored::stop_git);
+        if let Some(ignored) = &self.ignored {
+            ignored.stop_git();
+        }
     }
 
     /// `path` has no links in it.
@@ -121,7 +121,7 @@ impl Privacy {
         }
     }
 
-    /// All but git's rules.
+    /// Checks every rule except git's ignore rules, so this starts no process.
     pub(crate) fn objection_by_name(&self, path: &Path, is_folder: bool) -> Option<Objection> {
         let Ok(relative) = path.strip_prefix(&self.root) else { return Some(Objection::Outside) };
         if relative.iter().any(|part| part.eq_ignore_ascii_case(".git")) {
@@ -148,8 +148,11 @@ impl Privacy {
         if let Some(known) = subfolders.get(folder) {
             return known.clone();
         }
-        let rules = (self.patterns_in)(folder)
-            .and_then(|patterns| patterns.map(|patterns| Exclude::new(folder, &patterns).map(Arc::new)).transpose());
+        let rules = match (self.patterns_in)(folder) {
+            Ok(Some(patterns)) => Exclude::new(folder, &patterns).map(|exclude| Some(Arc::new(exclude))),
+            Ok(None) => Ok(None),
+            Err(error) => Err(error),
+        };
         subfolders.insert(folder.to_owned(), rules.clone());
         rules
     }
@@ -190,7 +193,7 @@ impl fmt::Display for Objection {
     }
 }
 
-fn is_key_file(path: &Path) -> bool {
+pub(crate) fn is_key_file(path: &Path) -> bool {
     path.file_name().is_some_and(|name| holds_keys(&name.to_string_lossy().to_lowercase()))
 }
 

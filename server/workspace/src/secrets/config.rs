@@ -1,4 +1,4 @@
-//! Secrets with no quotes around them, in the kinds of file where a bare word is a value and not code.
+//! Finds unquoted secrets in configuration files and scripts, where a bare word is a value.
 
 use std::ops::Range;
 use std::path::Path;
@@ -24,7 +24,7 @@ enum Format {
 }
 
 impl Format {
-    /// Any ending counts, so that `database.yml.example` is YAML.
+    /// Every extension in the name counts, so that `database.yml.example` is YAML.
     fn of(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy().to_lowercase();
         let by_ending = name.rsplit('.').find_map(|ending| match ending {
@@ -69,7 +69,7 @@ pub(super) fn unquoted(path: &Path, text: &str) -> Vec<Range<usize>> {
 }
 
 fn is_literal(value: &str) -> bool {
-    // A quoted value is found as it is in any other text.
+    // Quoted values are found by the patterns in `text.rs`.
     !value.starts_with(['"', '\'', '`', '$', '{', '['])
         && !is_reference(value)
         && !KEYWORDS.contains(&&*value.to_lowercase())

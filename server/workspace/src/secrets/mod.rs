@@ -10,20 +10,21 @@ use std::ops::Range;
 use seed_edit::{Source, TextEdit, apply_edits};
 
 pub(crate) const MASK: &str = "SEED_MASK_";
-/// What stands for a secret where it need not be put back.
+/// Replaces a secret that does not need to be restored.
 pub const REDACTED: &str = "[secret]";
 
-/// Where a text that is no file, such as a message, has secrets. They are in order, and none spans lines.
+/// Finds the secrets in a text that is not a file, such as a message. The ranges are sorted, and each is within one
+/// line.
 pub fn find_secrets(text: &str) -> Vec<Range<usize>> {
     let named = text::named(text).into_iter().map(|found| found.value);
-    tidied(text, text::shaped(text).into_iter().chain(named).collect())
+    split_and_merge(text, text::shaped(text).into_iter().chain(named).collect())
 }
 
-/// As `find_secrets`, for a file. Its syntax tells a secret from code that only names one.
+/// As `find_secrets`, for a file. The file's syntax separates a secret from code that only refers to a secret.
 pub fn secrets_in(file: &Source) -> Vec<Range<usize>> {
     let mut found = text::shaped(&file.text);
     if names::positions(&file.text).next().is_none() {
-        return tidied(&file.text, found);
+        return split_and_merge(&file.text, found);
     }
     let mut named = text::named(&file.text);
     match file.parsed() {
@@ -34,10 +35,10 @@ pub fn secrets_in(file: &Source) -> Vec<Range<usize>> {
         None => found.extend(config::unquoted(&file.path, &file.text)),
     }
     found.extend(named.into_iter().map(|found| found.value));
-    tidied(&file.text, found)
+    split_and_merge(&file.text, found)
 }
 
-/// A text for a log or for feedback. `known` are secrets that no pattern may find.
+/// Removes the secrets from a text for a log or for feedback. `known` lists secrets that the patterns may miss.
 pub fn redact(text: &str, known: &[String]) -> String {
     redact_at(text, find_secrets(text), known)
 }
@@ -57,7 +58,7 @@ fn redact_at(text: &str, places: Vec<Range<usize>>, known: &[String]) -> String 
 }
 
 /// Cuts values into lines, so that masks keep the line count, and joins those that overlap.
-fn tidied(text: &str, values: Vec<Range<usize>>) -> Vec<Range<usize>> {
+fn split_and_merge(text: &str, values: Vec<Range<usize>>) -> Vec<Range<usize>> {
     let mut lines = Vec::new();
     for value in values {
         let mut start = value.start;

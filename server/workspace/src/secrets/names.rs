@@ -1,10 +1,10 @@
-//! The names that secrets go by.
+//! Recognises the names of variables and keys that hold secrets.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// How such a name ends, as in `db_password` or `STRIPE_API_KEY_LIVE`.
+/// The ending of a secret's name, as in `db_password` or `STRIPE_API_KEY_LIVE`.
 pub(super) const NAME: &str = r"(?-u:(?:(?i:passw(?:or)?ds?|passphrase|(?:_|\b)pass|pwd|secret|token|credentials?|(?:api|access|private|secret|signing|auth|encryption|master|license|account|client|app|hmac)[_.\-]?keys?)|[a-z]Pass)(?i:[_\-]?(?:base|value|hex|b64|prod|production|live|dev|test|staging|[0-9]+))?)";
 /// A shorter value is a flag or a separator.
 pub(super) const SHORTEST_VALUE: usize = 4;
@@ -16,12 +16,12 @@ pub(super) fn pattern(source: &str) -> Regex {
 
 static NAMES: LazyLock<Regex> = LazyLock::new(|| pattern(r"NAME(?-u:\b)"));
 
-/// Where a text has such a name.
+/// The offset of the last byte of each secret's name in a text.
 pub(super) fn positions(text: &str) -> impl Iterator<Item = usize> {
     NAMES.find_iter(text).map(|found| found.end() - 1)
 }
 
-/// Whether some code ends in such a name, as `self.token` and `env["API_KEY"]` do.
+/// Whether some code ends in a secret's name, as `self.token` and `env["API_KEY"]` do.
 pub(super) fn is_secret_name(code: &str) -> bool {
     const LONGEST_ENDING: usize = 40;
     let name = code.trim_end_matches(|c: char| !c.is_alphanumeric());
@@ -29,7 +29,7 @@ pub(super) fn is_secret_name(code: &str) -> bool {
     NAMES.find_iter(ending).last().is_some_and(|found| found.end() == ending.len())
 }
 
-/// Whether a value that is given to such a name only says where the secret is, or what it is called.
+/// Whether a value is a placeholder or the name of a secret, and not the secret itself.
 pub(super) fn is_reference(value: &str) -> bool {
     static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(

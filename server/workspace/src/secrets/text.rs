@@ -45,7 +45,7 @@ fn secret_of(found: &Captures<'_>) -> Range<usize> {
     found.iter().flatten().last().map_or(0..0, |group| group.range())
 }
 
-/// Secrets that their own form gives away.
+/// Finds secrets by their format, such as a known prefix.
 pub(super) fn shaped(text: &str) -> Vec<Range<usize>> {
     static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| SHAPES.map(pattern));
     static PRIVATE_KEY: LazyLock<Regex> =
@@ -79,7 +79,7 @@ pub(super) fn named(text: &str) -> Vec<Named> {
     named
 }
 
-/// Such as `$password` or `%s`, which a shell or a template fills in.
+/// Whether a value is a variable such as `$password` or `%s`, which a shell or a template fills in.
 fn is_variable(value: &str) -> bool {
     let name = value.strip_prefix(['$', '%']);
     name.is_some_and(|name| name.chars().all(|c| c.is_ascii_alphabetic() || "_()".contains(c)))

@@ -1,4 +1,4 @@
-//! Strings that code gives to a secret's name, found by following each string outwards through its syntax tree.
+//! Finds strings that code assigns to a secret's name, by following each string up the syntax tree.
 
 use std::ops::Range;
 
@@ -7,8 +7,8 @@ use seed_grammars::{Node, NodeExt, Parsed, Visit, walk};
 
 use super::names::{self, is_reference, is_secret_name};
 
-/// Nodes whose value is, or holds, that of a node inside them.
-const CARRIERS: [&str; 19] = [
+/// Nodes that pass on or contain the value of a child.
+const PASS_THROUGH: [&str; 19] = [
     "parenthesized_expression",
     "concatenated_string",
     "conditional_expression",
@@ -31,7 +31,7 @@ const CARRIERS: [&str; 19] = [
 ];
 const CALLS: [&str; 5] =
     ["call", "call_expression", "method_invocation", "new_expression", "object_creation_expression"];
-/// Calls that give their argument back in another type.
+/// Calls that return their argument in another type.
 const WRAPPERS: [&str; 15] = [
     "secretstr",
     "secretbytes",
@@ -49,17 +49,17 @@ const WRAPPERS: [&str; 15] = [
     "fromhex",
     "dedent",
 ];
-/// Calls that give their argument where their receiver has no value.
+/// Calls that return their argument if their receiver has no value.
 const FALLBACKS: [&str; 5] = ["unwrap_or", "unwrap_or_else", "orelse", "getorelse", "default"];
 /// Parts of the names of calls that take a key, and then its value or its default.
 const KEYED_CALLS: [&str; 9] = ["get", "env", "config", "set", "put", "insert", "header", "string", "pop"];
 
-/// What the next node outwards says of a string.
+/// What a parent node says about a string inside it.
 enum Clue {
     Secret,
     Harmless,
-    /// The string's value is that node's too.
-    Carried,
+    /// The parent passes the string's value on, so the next ancestor decides.
+    PassedOn,
 }
 
 /// Whether some bytes are in a part that the tree says nothing about: a comment, a string, a macro or broken code.
@@ -100,7 +100,7 @@ fn statement_at<'t>(file: &Parsed<'t>, position: usize) -> Option<Node<'t>> {
     path.get(list.map_or(0, |list| list + 1)).copied()
 }
 
-/// What stands between a string's quotes. Of a template, only the pieces that look like a key.
+/// The text between a string's quotes. For a template, only the pieces that look like a key.
 fn literal_parts(file: &Parsed<'_>, string: Node<'_>) -> Vec<Range<usize>> {
     let children = string.named();
     if children.iter().any(|child| matches!(child.kind(), "interpolation" | "template_substitution")) {
@@ -112,8 +112,12 @@ fn literal_parts(file: &Parsed<'_>, string: Node<'_>) -> Vec<Range<usize>> {
     let Some(opening) = text.find(['"', '\'', '`']) else { return Vec::new() };
     let quotes = if text[opening..].starts_with("\"\"\"") || text[opening..].starts_with("'''") { 3 } else { 1 };
     let inside = opening + quotes..text.len().saturating_sub(quotes);
-    let value = text.get(inside.clone()).filter(|value| !is_reference(value.trim()));
-    value.map(|_| string.start_byte() + inside.start..string.start_byte() + inside.end).into_iter().collect()
+    let Some(value) = text.get(inside.clone()) else { return Vec::new() };
+    if is_reference(value.trim()) {
+        return Vec::new();
+    }
+    let range = string.start_byte() + inside.start..string.start_byte() + inside.end;
+    vec![range]
 }
 
 fn is_named_as_secret(file: &Parsed<'_>, string: Node<'_>) -> bool {
@@ -122,15 +126,15 @@ fn is_named_as_secret(file: &Parsed<'_>, string: Node<'_>) -> bool {
         match clue(file, &path[..depth], path[depth]) {
             Clue::Secret => return true,
             Clue::Harmless => return false,
-            Clue::Carried => {}
+            Clue::PassedOn => {}
         }
     }
     false
 }
 
-/// `around` leads from the root to the parent of `value`.
-fn clue(file: &Parsed<'_>, around: &[Node<'_>], value: Node<'_>) -> Clue {
-    let Some((&parent, outer)) = around.split_last() else { return Clue::Harmless };
+/// `ancestors` leads from the root to the parent of `value`.
+fn clue(file: &Parsed<'_>, ancestors: &[Node<'_>], value: Node<'_>) -> Clue {
+    let Some((&parent, outer)) = ancestors.split_last() else { return Clue::Harmless };
     match parent.kind() {
         "binary_expression" | "binary_operator" | "boolean_operator" | "comparison_operator" => {
             operand_clue(file, parent, value)
@@ -138,29 +142,29 @@ fn clue(file: &Parsed<'_>, around: &[Node<'_>], value: Node<'_>) -> Clue {
         "argument_list" | "arguments" => match outer.last() {
             Some(call) if CALLS.contains(&call.kind()) => argument_clue(file, *call, parent, value),
             // As in C++'s `std::string password("…")`.
-            _ => Clue::Carried,
+            _ => Clue::PassedOn,
         },
         "return_statement" => {
             let function = outer.iter().rev().find_map(|node| file.language.definition(*node));
-            verdict(function.is_some_and(|function| is_given(file.text_of(function.name), file.text_of(value))))
+            verdict(function.is_some_and(|function| is_secret_for(file.text_of(function.name), file.text_of(value))))
         }
         // A method of the string itself, as in `"…".encode()`.
         "attribute" | "member_expression" | "field_expression" => {
             let is_template = matches!(words(file.text_of(parent)).last(), Some("join" | "format"));
-            if is_template { Clue::Harmless } else { Clue::Carried }
+            if is_template { Clue::Harmless } else { Clue::PassedOn }
         }
-        kind if CARRIERS.contains(&kind) || CALLS.contains(&kind) => Clue::Carried,
+        kind if PASS_THROUGH.contains(&kind) || CALLS.contains(&kind) => Clue::PassedOn,
         _ => match name_for(parent, value).map(|name| file.text_of(name)) {
-            Some("default") => Clue::Carried,
+            Some("default") => Clue::PassedOn,
             // Several names may be bound at once, and in C a size follows an array's name.
-            Some(names) => verdict(names.split([',', '[']).any(is_secret_name) && !is_keyed_by(names)),
+            Some(names) => verdict(names.split([',', '[']).any(is_secret_name) && !is_variable_index(names)),
             None => Clue::Harmless,
         },
     }
 }
 
-/// As in `tokens[token] = "…"`, where the name is a variable that picks the place.
-fn is_keyed_by(target: &str) -> bool {
+/// Whether the name is only a variable used as an index, as in `kinds[token] = "…"`.
+fn is_variable_index(target: &str) -> bool {
     let Some((table, key)) = target.rsplit_once('[') else { return false };
     !key.starts_with(['"', '\'']) && !is_secret_name(table) && !table.is_empty()
 }
@@ -180,8 +184,9 @@ fn name_for<'t>(holder: Node<'t>, value: Node<'t>) -> Option<Node<'t>> {
     if is_value { NAMES.iter().find_map(|field| holder.child_by_field_name(field)) } else { None }
 }
 
-/// A lexer's tokens are plain words too, and it compares and returns them all the time.
-fn is_given(name: &str, literal: &str) -> bool {
+/// Whether a literal that is compared with or returned from `name` is a secret. A plain word next to a name with
+/// `token` in it is not, because lexers do that all the time.
+fn is_secret_for(name: &str, literal: &str) -> bool {
     let is_plain_word = literal.len() < 16 && !literal.contains(|c: char| c.is_ascii_digit());
     is_secret_name(name) && !(is_plain_word && name.to_lowercase().contains("token"))
 }
@@ -194,10 +199,10 @@ fn operand_clue(file: &Parsed<'_>, operation: Node<'_>, value: Node<'_>) -> Clue
     let other_text = file.text_of(other);
     match operator.map(|operator| operator.kind()) {
         Some("or" | "||" | "??") if is_secret_name(other_text) => Clue::Secret,
-        Some("or" | "||" | "??") => Clue::Carried,
-        Some("+") if other.is_string() || other.kind() == operation.kind() => Clue::Carried,
+        Some("or" | "||" | "??") => Clue::PassedOn,
+        Some("+") if other.is_string() || other.kind() == operation.kind() => Clue::PassedOn,
         Some("==" | "===" | "!=" | "!==") if !other_text.starts_with("typeof ") => {
-            verdict(is_given(other_text, file.text_of(value)))
+            verdict(is_secret_for(other_text, file.text_of(value)))
         }
         _ => Clue::Harmless,
     }
@@ -213,20 +218,20 @@ fn argument_clue(file: &Parsed<'_>, call: Node<'_>, list: Node<'_>, value: Node<
     let is_keyed = second == Some(value) && KEYED_CALLS.iter().any(|part| function.contains(part));
     if is_keyed || value.kind() == "keyword_argument" {
         let has_secret_key = first != value && first.is_string() && is_secret_name(file.text_of(first));
-        return if has_secret_key { Clue::Secret } else { Clue::Carried };
+        return if has_secret_key { Clue::Secret } else { Clue::PassedOn };
     }
     if first != value {
         return Clue::Harmless;
     }
     if FALLBACKS.contains(&function.as_str()) {
-        return if callee.split('"').skip(1).step_by(2).any(is_secret_name) { Clue::Secret } else { Clue::Carried };
+        return if callee.split('"').skip(1).step_by(2).any(is_secret_name) { Clue::Secret } else { Clue::PassedOn };
     }
     if function == "equals" {
-        return verdict(is_given(callee.trim_end_matches(called), file.text_of(value)));
+        return verdict(is_secret_for(callee.trim_end_matches(called), file.text_of(value)));
     }
     let is_setter = function.starts_with("set") || function.starts_with("with") || function == "password";
     if is_setter && is_secret_name(called) {
         return Clue::Secret;
     }
-    if WRAPPERS.contains(&function.as_str()) { Clue::Carried } else { Clue::Harmless }
+    if WRAPPERS.contains(&function.as_str()) { Clue::PassedOn } else { Clue::Harmless }
 }

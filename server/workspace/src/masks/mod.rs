@@ -1,54 +1,27 @@
 //! Hides keys, tokens and passwords from a backend, and puts them back in its edit.
 
-use std::collections::{HashMap, VecDeque};
+mod placement;
+
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use seed_edit::{Change, FileChange, Files, Source, TextEdit, apply_edits};
-use seed_grammars::NodeExt as _;
 use seed_protocol::{Error, Result};
 use serde_json::Value;
 
 use crate::secrets::MASK;
-use crate::{Snapshot, find_secrets, lock, secrets_in};
+use crate::{Snapshot, find_secrets, lock};
 
-/// A secret this long is hidden wherever it stands. A shorter one might also be an ordinary word.
+/// A secret of this length with a digit is masked wherever it appears. A shorter secret might also be an ordinary word.
 const DISTINCTIVE: usize = 12;
 
 fn is_distinctive(secret: &str) -> bool {
     secret.len() >= DISTINCTIVE && secret.contains(|c: char| c.is_ascii_digit())
 }
 
-/// Where the last few files had secrets. A job masks a file for each thing that it sends, and the next job does again.
-#[derive(Default)]
-pub(crate) struct Scanned(Mutex<VecDeque<Scan>>);
-
-struct Scan {
-    path: PathBuf,
-    text: Arc<str>,
-    places: Vec<Range<usize>>,
-}
-
-impl Scanned {
-    fn secrets_in(&self, file: &Source) -> Vec<Range<usize>> {
-        const KEPT: usize = 4;
-        let scans = &mut *lock(&self.0);
-        let known = scans
-            .iter()
-            .position(|scan| scan.path == file.path && scan.text == file.text)
-            .and_then(|index| scans.remove(index));
-        scans.truncate(KEPT - 1);
-        scans.push_front(known.unwrap_or_else(|| Scan {
-            path: file.path.clone(),
-            text: file.text.clone(),
-            places: secrets_in(file),
-        }));
-        scans[0].places.clone()
-    }
-}
-
-/// A snapshot as a backend is shown it.
+/// A view of a snapshot with its secrets masked, for a backend to read.
 pub struct Masked {
     snapshot: Arc<Snapshot>,
     is_on: bool,
@@ -59,7 +32,7 @@ pub struct Masked {
 }
 
 impl Masked {
-    /// A backend on this side of the network needs no masks.
+    /// `is_on` is false for a local backend, which needs no masks.
     pub fn new(snapshot: Arc<Snapshot>, is_on: bool) -> Self {
         Self { snapshot, is_on, secrets: Mutex::default(), files: Mutex::default() }
     }
@@ -79,42 +52,40 @@ impl Masked {
 
     fn hide_at(&self, text: &str, places: Vec<Range<usize>>) -> String {
         let mut secrets = lock(&self.secrets);
-        let has_masks = text.contains(MASK);
+        // A new mask must differ from any mask that the text already holds.
+        let text_with_masks = if text.contains(MASK) { text } else { "" };
         let mut edits = Vec::new();
         for range in places {
             let secret = &text[range.clone()];
-            if !secrets.iter().any(|(known, _)| known == secret) {
-                let is_free = |mask: &String| {
-                    !(has_masks && text.contains(mask))
-                        && secrets.last().is_none_or(|_| secrets.iter().all(|(_, used)| used != mask))
-                };
-                let mask =
-                    (secrets.len() + 1..).map(|number| format!("__{MASK}{number}__")).find(is_free).unwrap_or_default();
+            let known = secrets.iter().position(|(known, _)| known == secret);
+            let index = known.unwrap_or_else(|| {
+                let mask = unused_mask(&secrets, text_with_masks);
                 secrets.push((secret.to_owned(), mask));
-            }
-            edits.extend(
-                secrets.iter().find(|(known, _)| known == secret).map(|(_, mask)| TextEdit::replace(range, mask)),
-            );
+                secrets.len() - 1
+            });
+            edits.push(TextEdit::replace(range, &secrets[index].1));
         }
-        let elsewhere = secrets.iter().filter(|(secret, _)| is_distinctive(secret));
-        elsewhere.fold(
-            apply_edits(text, edits),
-            |text, (secret, mask)| if text.contains(secret) { text.replace(secret, mask) } else { text },
-        )
+        let mut hidden = apply_edits(text, edits);
+        for (secret, mask) in secrets.iter() {
+            if is_distinctive(secret) && hidden.contains(secret) {
+                hidden = hidden.replace(secret, mask);
+            }
+        }
+        hidden
     }
 
     pub fn hide_file(&self, file: &Arc<Source>) -> Arc<Source> {
         if !self.is_on {
             return file.clone();
         }
-        match self.hide_at(&file.text, self.snapshot.cache.scanned.secrets_in(file)) {
+        match self.hide_at(&file.text, self.snapshot.cache.secrets_in(file)) {
             text if text == *file.text => file.clone(),
             text => Arc::new(file.with_text(&text)),
         }
     }
 
-    /// Masks anew each file that holds what a later one showed to be a secret, and says whether there was any. Call it
-    /// before a file is sent, since its hash changes.
+    /// Forgets each masked file that still contains a secret found later, so that the next read masks the file again.
+    /// Returns whether there was such a file. Call this before sending files, since masking changes their hashes.
     pub fn catch_up(&self) -> bool {
         let known: Vec<_> = self.secrets().into_iter().filter(|secret| is_distinctive(secret)).collect();
         let files = &mut *lock(&self.files);
@@ -133,15 +104,16 @@ impl Masked {
         }
     }
 
-    /// Masks a piece or an outline of a file. Only the whole file can show what is a secret.
+    /// Masks an excerpt or an outline of a file. The secrets are found in the whole file, since an excerpt lacks
+    /// context.
     pub fn hide_part(&self, file: &Source, part: &str) -> String {
         if !self.is_on {
             return part.to_owned();
         }
         let _ = self.read(&file.path);
         let mut places: Vec<Range<usize>> = Vec::new();
-        for place in self.snapshot.cache.scanned.secrets_in(file) {
-            // The quote before a short secret tells it from a word that is spelt alike.
+        for place in self.snapshot.cache.secrets_in(file) {
+            // Matching the opening quote too keeps a short secret apart from a word with the same spelling.
             let quote = usize::from(file.text[..place.start].ends_with(['"', '\'', '`']));
             let found = part.match_indices(&file.text[place.start - quote..place.end]);
             places.extend(found.map(|(at, text)| at + quote..at + text.len()));
@@ -162,22 +134,20 @@ impl Masked {
         )
     }
 
-    /// The same change to the real files.
+    /// Turns a change to the masked files into the same change to the real files.
     pub fn reveal(&self, change: &Change) -> Result<Change> {
         let secrets = lock(&self.secrets).clone();
         if secrets.is_empty() {
             return Ok(change.clone());
         }
         for (_, mask) in &secrets {
-            check_places(change, mask)?;
+            placement::check(change, mask)?;
         }
         let revealed = |file: &FileChange| {
             let old = file.before().map(|old| self.snapshot.read(&old.path)).transpose()?.flatten();
             let Some(new) = file.after() else { return Ok(FileChange::between(old, None)) };
             let text = secrets.iter().fold(new.text.to_string(), |text, (secret, mask)| text.replace(mask, secret));
-            if text.to_uppercase().matches(MASK).count()
-                > old.as_ref().map_or(0, |old| old.text.to_uppercase().matches(MASK).count())
-            {
+            if count_masks(&text) > old.as_ref().map_or(0, |old| count_masks(&old.text)) {
                 return Err(Error::malformed(format!(
                     "The reply alters a masked secret in {}. Masks must stay as they are.",
                     new.name
@@ -188,7 +158,7 @@ impl Masked {
         Ok(Change::new(change.files.iter().map(revealed).collect::<Result<Vec<_>>>()?.into_iter().flatten()))
     }
 
-    /// From now on, a file that has not been shown is read as it is. For a backend that has its own copy.
+    /// Makes later reads return this file unmasked. This is for a backend that has its own copy of the file.
     pub fn show_plain(&self, file: Arc<Source>) {
         lock(&self.files).insert(file.path.clone(), file);
     }
@@ -214,52 +184,11 @@ impl Files for Masked {
     }
 }
 
-/// How a mask stands in a file.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
-    /// It is all of a string.
-    Literal,
-    /// In a comment or a docstring.
-    Prose,
-    Other,
+fn unused_mask(secrets: &[(String, String)], text: &str) -> String {
+    let is_unused = |mask: &String| !text.contains(mask) && secrets.iter().all(|(_, used)| used != mask);
+    (secrets.len() + 1..).map(|number| format!("__{MASK}{number}__")).find(is_unused).unwrap_or_default()
 }
 
-fn places_of(mask: &str, file: &Source) -> Vec<Place> {
-    let place_at = |at: usize| {
-        let around = file.parsed().and_then(|parsed| {
-            Some(parsed.root.descendant_for_byte_range(at, at + mask.len())?.path_from(parsed.root))
-        });
-        let around = around.unwrap_or_default();
-        let is_docstring =
-            around.windows(2).any(|pair| pair[0].kind() == "expression_statement" && pair[1].is_string());
-        let quotes = ['"', '\'', '`'];
-        if is_docstring || around.iter().any(|node| node.is_comment()) {
-            Place::Prose
-        } else if file.text[..at].ends_with(quotes) && file.text[at + mask.len()..].starts_with(quotes) {
-            Place::Literal
-        } else {
-            Place::Other
-        }
-    };
-    file.text.match_indices(mask).map(|(at, _)| place_at(at)).collect()
-}
-
-/// A secret may move with its code. It may not be copied, or put into a comment or a longer text.
-fn check_places(change: &Change, mask: &str) -> Result<()> {
-    let mut free: Vec<_> =
-        change.files.iter().filter_map(FileChange::before).flat_map(|old| places_of(mask, old)).collect();
-    for new in change.files.iter().filter_map(FileChange::after) {
-        for place in places_of(mask, new) {
-            // A password may be taken out of a URL, into a string of its own.
-            let taken_out = || free.iter().position(|old| place == Place::Literal && *old == Place::Other);
-            let Some(index) = free.iter().position(|old| *old == place).or_else(taken_out) else {
-                return Err(Error::malformed(format!(
-                    "The reply puts a masked secret where it was not, in {}. Masks must stay where they are.",
-                    new.name
-                )));
-            };
-            free.swap_remove(index);
-        }
-    }
-    Ok(())
+fn count_masks(text: &str) -> usize {
+    text.to_uppercase().matches(MASK).count()
 }

@@ -1,4 +1,4 @@
-//! A test can read a file that stays home, and print or return what it read. This finds such values in its output.
+//! Finds values from private files in a test's output. A test can read a private file and print what it read.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::BuildHasher as _;
@@ -8,24 +8,25 @@ use std::path::Path;
 use rustc_hash::FxBuildHasher;
 use seed_edit::Source;
 
-use super::is_key_file;
+use crate::privacy::is_key_file;
 use crate::walk::all_files;
 use crate::{Snapshot, redact_file};
 
 const MAX_BYTES: u64 = 64 << 20;
-/// A file up to this size may hold settings. Its values are kept whole, and its words can be found by a part.
+/// A file up to this size may hold settings. Its values are kept whole, and a fragment of one of its words also
+/// matches.
 const SMALL_FILE: usize = 64 << 10;
 const SHORTEST_WORD: usize = 4;
 const SHORTEST_VALUE: usize = 6;
-/// What tools made of the project's own files, where it says nothing new.
+/// Build output comes from the project's own files, so it holds nothing private even though git ignores it.
 const DERIVED_FOLDERS: [&str; 9] = ["dist", "build", "target", "coverage", "htmlcov", ".next", ".tox", ".nox", ".idea"];
 const DERIVED_ENDINGS: [&str; 8] = ["log", "pyc", "o", "so", "class", "map", "tsbuildinfo", "lock"];
-/// What runners print of their own, and what reading their output needs.
+/// Words that test runners print themselves. They are never hidden, since the output is unreadable without them.
 const RUNNER_WORDS: &str = "assert assertion assertionerror error errors exception traceback file line test tests passed \
     failed failure fail pass skipped expected received actual true false none null undefined self return raise raises \
     name value literal shown call last most recent module import from with where object list dict equal left right";
 
-/// What the files that stay home hold.
+/// The words and values in private files.
 #[derive(Default)]
 pub struct PrivateValues {
     /// The values in files for keys, which are secret even where the project's code has them too.
@@ -41,7 +42,7 @@ pub struct PrivateValues {
     is_public: HashMap<String, bool>,
 }
 
-/// A backslash starts an escape, whose letter is no part of the next word.
+/// The words of a text with their offsets. The letter of an escape such as `\n` is not part of the next word.
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let pieces = text.split(|c: char| !c.is_alphanumeric() && c != '_');
     let placed = pieces.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word));
@@ -72,10 +73,10 @@ impl PrivateValues {
         let ignored = privacy.are_ignored(&listed).unwrap_or_else(|_| vec![true; paths.len()]);
         let mut private = Vec::new();
         for (path, is_ignored) in listed.into_iter().zip(ignored) {
-            let is_source = is_ignored && !path.strip_prefix(root).is_ok_and(is_derived);
+            let is_ignored_source = is_ignored && !path.strip_prefix(root).is_ok_and(is_derived);
             // A link may lead out of the project.
-            let stays_home = is_source || path.is_symlink() || privacy.objection_by_name(path, false).is_some();
-            if stays_home && let Some(file) = path.metadata().ok().filter(std::fs::Metadata::is_file) {
+            let is_private = is_ignored_source || path.is_symlink() || privacy.objection_by_name(path, false).is_some();
+            if is_private && let Some(file) = path.metadata().ok().filter(std::fs::Metadata::is_file) {
                 private.push((file.len(), path));
             }
         }
@@ -114,12 +115,12 @@ impl PrivateValues {
         }
     }
 
-    /// Whether there was more than could be read. Then nothing that a run printed is known to be safe to send.
+    /// Whether the private files were too large to read in full. If so, no output is known to be safe to send.
     pub fn is_partial(&self) -> bool {
         self.is_partial
     }
 
-    /// The pieces of a run's output that only the files that stay home could have told.
+    /// The pieces of a run's output that can only have come from private files.
     pub fn found_in(&mut self, output: &str, snapshot: &Snapshot) -> Vec<String> {
         let mut suspects: BTreeSet<&str> =
             self.values.iter().map(String::as_str).filter(|value| output.contains(value)).collect();
@@ -143,7 +144,7 @@ impl PrivateValues {
     }
 }
 
-/// Leaves out what a backend could be shown anyway.
+/// Removes the suspects that also appear in a file that a backend may read.
 fn without_public<'s>(mut suspects: Vec<&'s str>, snapshot: &Snapshot) -> Vec<&'s str> {
     if suspects.is_empty() {
         return suspects;

@@ -1,0 +1,159 @@
+//! Finds files in a snapshot: by language, by a word in them, or by a glob. Nothing is listed until a job needs it.
+
+use std::hash::BuildHasher as _;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
+use seed_edit::words::mentions;
+use seed_grammars::{Family, Language};
+use seed_protocol::{Error, Result};
+
+use crate::listing::{ListedFile, Listing, searchable_text, visible_files};
+use crate::walk::{self, walk};
+use crate::{Snapshot, lock, stamp};
+
+/// A project with fewer source files is walked again for each job, so its listing is never out of date.
+const SMALL_PROJECT: usize = 200;
+/// Without an index, more files than this are searched in parallel.
+const PARALLEL_ABOVE: usize = 100;
+const MAX_THREADS: usize = 8;
+
+impl Snapshot {
+    fn listing(&self) -> &Listing {
+        self.listing.get_or_init(|| self.load_listing())
+    }
+
+    fn load_listing(&self) -> Arc<Listing> {
+        let walk = || Arc::new(Listing::walk(self.root(), &self.privacy));
+        let cached = lock(&self.cache.listings).get(self.root()).cloned();
+        let listing = cached.unwrap_or_else(walk);
+        lock(&self.cache.listings).entry(self.root().to_owned()).or_insert_with(|| listing.clone());
+        if !self.cache.is_long_lived || listing.is_fresh() {
+            return listing;
+        }
+        if listing.files.len() < SMALL_PROJECT {
+            return walk();
+        }
+        if listing.claim_refresh() {
+            self.refresh_in_background(listing.clone());
+        }
+        listing
+    }
+
+    fn refresh_in_background(&self, earlier: Arc<Listing>) {
+        let (root, privacy, cache) = (self.root().to_owned(), self.privacy.copy(), self.cache.clone());
+        std::thread::spawn(move || {
+            let fresh = Listing::walk(&root, &privacy);
+            fresh.index(&earlier);
+            lock(&cache.listings).insert(root, Arc::new(fresh));
+        });
+    }
+
+    /// Open buffers that are not on disk, or were not when it was walked.
+    fn unlisted(&self, family: Family) -> impl Iterator<Item = &Path> {
+        let is_listed = |path: &Path| self.listing().find(path).is_some();
+        let open = self
+            .open
+            .iter()
+            .filter(move |(_, document)| document.language().is_some_and(|language| language.family() == family));
+        open.map(|(path, _)| path.as_path()).filter(move |path| path.starts_with(self.root()) && !is_listed(path))
+    }
+
+    /// The source files of one family. Read them through the snapshot, which checks again that they are not private.
+    pub fn source_files(&self, family: Family) -> impl Iterator<Item = &Path> {
+        let listed = self.listing().files.iter().filter(move |file| file.family == family);
+        listed.map(|file| file.path.as_path()).chain(self.unlisted(family))
+    }
+
+    /// Every file and folder that is neither ignored by git nor a tool's cache, hidden ones included.
+    pub(crate) fn own_entries(&self) -> Vec<walk::Entry> {
+        walk(self.root(), Some(&self.privacy), |entry| !entry.is_cache()).unwrap_or_default()
+    }
+
+    /// Every file that may leave the machine, in order, with those that exist only in a buffer or a change.
+    pub fn shareable_files(&self) -> Vec<PathBuf> {
+        let saved = self.own_entries().into_iter().filter(|entry| entry.kind.is_file()).map(|entry| entry.path);
+        let mut paths: Vec<_> = saved.chain(self.open.keys().chain(&self.changed).cloned()).collect();
+        paths.retain(|path| self.objection(path).is_none());
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// The text of one of `shareable_files`, to search in. Unlike `get`, it keeps nothing in memory.
+    pub fn peek(&self, path: &Path) -> Arc<str> {
+        if self.is_open(path) || self.changed.iter().any(|other| other == path) {
+            self.get(path).map(|file| file.text.clone()).unwrap_or_default()
+        } else {
+            searchable_text(path).into()
+        }
+    }
+
+    /// A number that changes when a source file does, on disk or in a buffer.
+    pub fn fingerprint(&self) -> u64 {
+        let files = Listing::walk(self.root(), &self.privacy).files;
+        let stamps: Vec<_> = files.iter().map(|file| (&file.path, stamp(&file.path))).collect();
+        FxBuildHasher.hash_one((stamps, self.unsaved()))
+    }
+
+    /// The source files of one family that have `word` in them.
+    pub fn files_mentioning(&self, family: Family, word: &str) -> Vec<&Path> {
+        let in_buffer = |path: &Path| self.get(path).is_some_and(|source| mentions(&source.text, word));
+        let has_word = |file: &ListedFile| {
+            file.family == family
+                && if self.is_open(&file.path) { in_buffer(&file.path) } else { file.may_mention(word) }
+        };
+        let listing = self.listing();
+        let threads = if listing.files.len() > PARALLEL_ABOVE && !listing.is_indexed() {
+            std::thread::available_parallelism().map_or(1, |count| count.get().min(MAX_THREADS))
+        } else {
+            1
+        };
+        let mut found = filter_in_parallel(&listing.files, threads, has_word);
+        found.extend(self.unlisted(family).filter(|path| in_buffer(path)));
+        found
+    }
+
+    /// The files that a glob matches, except private files. `glob` is relative to `folder`.
+    pub fn glob(&self, folder: &Path, glob: &str) -> Result<Vec<PathBuf>> {
+        let is_literal =
+            |part: &std::path::Component<'_>| !part.as_os_str().to_string_lossy().contains(['*', '?', '[', '{']);
+        let literal: PathBuf = Path::new(glob).components().take_while(is_literal).collect();
+        let rest = Path::new(glob).strip_prefix(&literal).unwrap_or(Path::new(glob)).to_string_lossy();
+        let matcher = globset::GlobBuilder::new(if rest.is_empty() { "**" } else { &rest })
+            .literal_separator(true)
+            .build()
+            .map_err(|error| Error::usage(format!("{error}. Mend the glob.")))?
+            .compile_matcher();
+        let from = crate::resolve_links(&folder.join(literal));
+        visible_files(&from, &self.privacy, |path| {
+            let is_match = path.strip_prefix(&from).is_ok_and(|relative| matcher.is_match(relative));
+            // A bare folder means the source files in it.
+            is_match && (!rest.is_empty() || Language::for_path(path).is_some())
+        })
+    }
+}
+
+/// Keeps the order of `files`. The calling thread is one of the `threads`.
+fn filter_in_parallel(
+    files: &[ListedFile],
+    threads: usize,
+    is_match: impl Fn(&ListedFile) -> bool + Sync,
+) -> Vec<&Path> {
+    let search = |part| matching_paths(part, &is_match);
+    let mut parts = files.chunks(files.len().div_ceil(threads).max(1));
+    let first = parts.next().unwrap_or_default();
+    std::thread::scope(|scope| {
+        let others: Vec<_> = parts.map(|part| scope.spawn(move || search(part))).collect();
+        let mut found = search(first);
+        for thread in others {
+            found.extend(thread.join().unwrap_or_default());
+        }
+        found
+    })
+}
+
+fn matching_paths(files: &[ListedFile], is_match: impl Fn(&ListedFile) -> bool) -> Vec<&Path> {
+    files.iter().filter(|file| is_match(file)).map(|file| file.path.as_path()).collect()
+}
