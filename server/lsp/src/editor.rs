@@ -12,9 +12,9 @@ pub(crate) struct Editor {
     pub(crate) shows_progress: bool,
     pub(crate) has_configuration: bool,
     pub(crate) takes_action_literals: bool,
-    /// One of our own extensions is running, and draws proposals and status itself.
+    /// The client is a Seed extension, which draws proposals and status itself.
     pub(crate) has_extension: bool,
-    /// Neovim's empty buffer has one line, which must be replaced or it stays.
+    /// Neovim's empty buffer has one line. An edit must replace that line, or the file ends with a blank line.
     pub(crate) new_buffer_has_a_line: bool,
     /// Emacs holds a CRLF file with LF endings, and would save a CRLF that we send as CR CR LF.
     pub(crate) hides_carriage_returns: bool,
@@ -27,9 +27,9 @@ impl Editor {
         let capabilities = json!(params.capabilities);
         let at = |pointer: &str| capabilities.pointer(pointer).unwrap_or(&Value::Null);
         let name = params.client_info.as_ref().map_or("", |info| info.name.as_str());
-        // Neovim does not say that it takes `documentChanges`, and does.
+        // Neovim supports `documentChanges` without announcing it.
         let versions_edits = at("/workspace/workspaceEdit/documentChanges") == true || name == "Neovim";
-        let does = |operation: &str| {
+        let supports = |operation: &str| {
             versions_edits
                 && at("/workspace/workspaceEdit/resourceOperations")
                     .as_array()
@@ -37,9 +37,9 @@ impl Editor {
         };
         Self {
             versions_edits,
-            creates_files: does("create"),
-            renames_files: does("rename"),
-            deletes_files: does("delete"),
+            creates_files: supports("create"),
+            renames_files: supports("rename"),
+            deletes_files: supports("delete"),
             shows_progress: at("/window/workDoneProgress") == true,
             has_configuration: at("/workspace/configuration") == true,
             takes_action_literals: at("/textDocument/codeAction/codeActionLiteralSupport").is_object(),
@@ -50,7 +50,8 @@ impl Editor {
         }
     }
 
-    /// Helix's cursor is one character wide, and a line break is one too.
+    /// The selected bytes, or an empty range if the editor only sent its cursor. Helix sends its cursor as a selection
+    /// of one character or one line break.
     pub(crate) fn selection(self, rope: &ropey::Rope, range: Range) -> std::ops::Range<usize> {
         let bytes = crate::position::offsets(rope, range);
         let selected = rope.byte_slice(bytes.clone());

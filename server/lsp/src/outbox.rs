@@ -1,7 +1,11 @@
-//! What the server tells the editor. It goes out in order, and nobody waits for it.
+//! Sends notifications to the editor in order, without making the caller wait.
 
 use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use seed_protocol::{Error, ErrorCode};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tower_lsp_server::Client;
@@ -11,13 +15,41 @@ use tower_lsp_server::gen_lsp_types::{
 };
 
 enum Notice {
-    Message(MessageType, String),
+    Message(MessageParams),
     Diagnostics(Uri, Vec<Diagnostic>),
     Extension(Value),
-    Progress(u64, Step),
+    Progress(u64, ProgressStep),
 }
 
-pub(crate) enum Step {
+/// The parameters of `window/showMessage`, with the fields that only our extensions get.
+#[derive(Serialize, Deserialize)]
+struct MessageParams {
+    #[serde(rename = "type")]
+    kind: MessageType,
+    message: String,
+    /// The message says the same as a `seed/event` that was sent just before.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    repeats_event: bool,
+    /// Choosing a model or entering its key would fix the error.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    needs_model_setup: bool,
+}
+
+impl MessageParams {
+    fn new(kind: MessageType, text: &str) -> Self {
+        Self { kind, message: one_line(text), repeats_event: false, needs_model_setup: false }
+    }
+}
+
+enum ShowMessage {}
+
+impl Notification for ShowMessage {
+    type Params = MessageParams;
+    const METHOD: LspNotificationMethod<'static> = LspNotificationMethod::new("window/showMessage");
+    const MESSAGE_DIRECTION: MessageDirection = MessageDirection::ServerToClient;
+}
+
+pub(crate) enum ProgressStep {
     /// The editor is being asked for a token. The job may end before it answers.
     Asked,
     Begin(String),
@@ -25,11 +57,15 @@ pub(crate) enum Step {
     End,
 }
 
-impl Step {
-    /// What to send for this step, if anything. `has_begun` holds the jobs whose progress has not ended.
+impl ProgressStep {
+    /// The `$/progress` value for this step, if one should be sent. `has_begun` has an entry for each job whose
+    /// progress has not ended.
     fn value(self, job: u64, has_begun: &mut HashMap<u64, bool>) -> Option<Value> {
         match self {
-            Self::Asked => has_begun.insert(job, false).and(None),
+            Self::Asked => {
+                has_begun.insert(job, false);
+                None
+            }
             Self::Begin(title) => {
                 *has_begun.get_mut(&job)? = true;
                 Some(json!({"kind": "begin", "title": format!("Seed: {title}"), "cancellable": true}))
@@ -40,7 +76,7 @@ impl Step {
     }
 }
 
-/// A message as it is shown. At a second line, Neovim would stop for a key and hold up the next edit.
+/// Formats a message for display. A second line would make Neovim wait for a key, which holds up the next edit.
 pub(crate) fn one_line(text: &str) -> String {
     format!("Seed: {}", text.split(char::is_control).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "))
 }
@@ -49,7 +85,7 @@ pub(crate) fn progress_token(job: u64) -> ProgressToken {
     ProgressToken::String(format!("seed/{job}"))
 }
 
-/// Sent only to a client that asks for it. `docs/editors.md` describes it.
+/// Sent only to a client with the `experimental.seed` capability. `docs/editors.md` lists the events.
 enum ExtensionEvent {}
 
 impl Notification for ExtensionEvent {
@@ -59,59 +95,85 @@ impl Notification for ExtensionEvent {
 }
 
 #[derive(Clone)]
-pub(crate) struct Outbox(mpsc::UnboundedSender<Notice>);
+pub(crate) struct Outbox {
+    notices: mpsc::UnboundedSender<Notice>,
+    has_extension: Arc<AtomicBool>,
+}
 
 impl Outbox {
     pub(crate) fn new(client: Client) -> Self {
-        let (sender, mut notices) = mpsc::unbounded_channel();
-        tokio::spawn(async move {
-            let mut has_begun = HashMap::new();
-            while let Some(notice) = notices.recv().await {
-                match notice {
-                    Notice::Progress(job, step) => {
-                        if let Some(value) = step.value(job, &mut has_begun) {
-                            client
-                                .send_notification::<ProgressNotification>(ProgressParams {
-                                    token: progress_token(job),
-                                    value,
-                                })
-                                .await;
-                        }
-                    }
-                    Notice::Extension(event) => client.send_notification::<ExtensionEvent>(event).await,
-                    Notice::Message(kind, text) => client.show_message(kind, text).await,
-                    Notice::Diagnostics(uri, diagnostics) => client.publish_diagnostics(uri, diagnostics, None).await,
-                }
-            }
-        });
-        Self(sender)
+        let (notices, receiver) = mpsc::unbounded_channel();
+        tokio::spawn(forward(receiver, client));
+        Self { notices, has_extension: Arc::default() }
     }
 
-    fn say(&self, kind: MessageType, text: &str) {
-        let _ = self.0.send(Notice::Message(kind, one_line(text)));
+    pub(crate) fn enable_extension(&self) {
+        self.has_extension.store(true, Ordering::Relaxed);
+    }
+
+    fn has_extension(&self) -> bool {
+        self.has_extension.load(Ordering::Relaxed)
+    }
+
+    fn send(&self, notice: Notice) {
+        let _ = self.notices.send(notice);
+    }
+
+    /// Shows a message that an extension may hide, since it was just sent the same news as an event.
+    pub(crate) fn show_after_event(&self, kind: MessageType, text: &str) {
+        self.send(Notice::Message(MessageParams {
+            repeats_event: self.has_extension(),
+            ..MessageParams::new(kind, text)
+        }));
     }
 
     pub(crate) fn info(&self, text: &str) {
-        self.say(MessageType::Info, text);
+        self.send(Notice::Message(MessageParams::new(MessageType::Info, text)));
     }
 
     pub(crate) fn warn(&self, text: &str) {
-        self.say(MessageType::Warning, text);
+        self.send(Notice::Message(MessageParams::new(MessageType::Warning, text)));
     }
 
-    pub(crate) fn error(&self, text: &str) {
-        self.say(MessageType::Error, text);
+    pub(crate) fn error(&self, error: &Error) {
+        // A backend is unavailable because of the user's settings only when a model or its key is missing.
+        let needs_model_setup =
+            self.has_extension() && error.error_code == ErrorCode::ToolUnavailable && error.is_usage;
+        self.send(Notice::Message(MessageParams {
+            needs_model_setup,
+            ..MessageParams::new(MessageType::Error, &error.message)
+        }));
     }
 
-    pub(crate) fn progress(&self, job: u64, step: Step) {
-        let _ = self.0.send(Notice::Progress(job, step));
+    pub(crate) fn progress(&self, job: u64, step: ProgressStep) {
+        self.send(Notice::Progress(job, step));
     }
 
-    pub(crate) fn tell_extension(&self, event: Value) {
-        let _ = self.0.send(Notice::Extension(event));
+    /// Builds and sends the event only if one of our extensions is listening.
+    pub(crate) fn send_event(&self, event: impl FnOnce() -> Value) {
+        if self.has_extension() {
+            self.send(Notice::Extension(event()));
+        }
     }
 
     pub(crate) fn publish(&self, uri: Uri, diagnostics: Vec<Diagnostic>) {
-        let _ = self.0.send(Notice::Diagnostics(uri, diagnostics));
+        self.send(Notice::Diagnostics(uri, diagnostics));
+    }
+}
+
+async fn forward(mut notices: mpsc::UnboundedReceiver<Notice>, client: Client) {
+    let mut has_begun = HashMap::new();
+    while let Some(notice) = notices.recv().await {
+        match notice {
+            Notice::Progress(job, step) => {
+                if let Some(value) = step.value(job, &mut has_begun) {
+                    let params = ProgressParams { token: progress_token(job), value };
+                    client.send_notification::<ProgressNotification>(params).await;
+                }
+            }
+            Notice::Extension(event) => client.send_notification::<ExtensionEvent>(event).await,
+            Notice::Message(params) => client.send_notification::<ShowMessage>(params).await,
+            Notice::Diagnostics(uri, diagnostics) => client.publish_diagnostics(uri, diagnostics, None).await,
+        }
     }
 }

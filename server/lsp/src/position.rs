@@ -5,7 +5,7 @@ use std::ops;
 use ropey::Rope;
 use tower_lsp_server::gen_lsp_types::{Position, Range};
 
-/// A position beyond its line, or beyond the text, means the end of that.
+/// A position past the end of its line or of the text is clamped to that end.
 pub(crate) fn offset(rope: &Rope, position: Position) -> usize {
     let Some(line) = rope.get_line(position.line as usize) else { return rope.len_bytes() };
     let ending = line.chars_at(line.len_chars()).reversed().take_while(|c| matches!(c, '\r' | '\n')).count();
@@ -30,8 +30,8 @@ pub(crate) fn range(rope: &Rope, offsets: &ops::Range<usize>) -> Range {
     Range { start: position(rope, offsets.start), end: position(rope, offsets.end) }
 }
 
-/// Without the white space at its ends, so that the mark does not reach into the next line.
-pub(crate) fn marked(rope: &Rope, range: &ops::Range<usize>) -> Range {
+/// The range without white space at its ends, so that a diagnostic does not reach into the next line.
+pub(crate) fn trimmed_range(rope: &Rope, range: &ops::Range<usize>) -> Range {
     let char_at = |offset: usize| rope.byte_to_char(offset.min(rope.len_bytes()));
     let text = rope.slice(char_at(range.start)..char_at(range.end));
     let leading = text.chars().take_while(|c| c.is_whitespace()).map(char::len_utf8).sum::<usize>();

@@ -1,6 +1,5 @@
-//! The state of one editor's connection. No lock here is held across an `await`.
+//! One editor's connection, shared by all handlers and jobs. The state's lock is never held across an `await`.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
@@ -12,14 +11,11 @@ use seed_settings::RecentSettings;
 use tokio::runtime::Runtime;
 use tokio::sync::{Notify, watch};
 use tower_lsp_server::Client;
-use tower_lsp_server::gen_lsp_types::{Diagnostic, Range, ShowDocumentParams, Uri};
+use tower_lsp_server::gen_lsp_types::{Range, ShowDocumentParams};
 
-use crate::buffers::{Buffers, Changes};
-use crate::editor::Editor;
-use crate::jobs::Jobs;
 use crate::outbox::Outbox;
-use crate::parsing::Parsing;
-use crate::settings::Settings;
+use crate::state::State;
+use crate::uri;
 
 pub(crate) struct Session {
     pub(crate) client: Client,
@@ -29,35 +25,15 @@ pub(crate) struct Session {
     pub(crate) recent_settings: RecentSettings,
     /// Fires when a buffer changes, a parse ends or settings arrive.
     pub(crate) changed: watch::Sender<()>,
-    /// Edits go to the editor one at a time, each on top of the last.
+    /// Held while an edit is delivered, so that each edit builds on the previous one.
     pub(crate) delivery: tokio::sync::Mutex<()>,
     workers: OnceLock<std::io::Result<&'static Runtime>>,
     pub(crate) editor_gone: Arc<Notify>,
-    /// Each background task holds a receiver.
+    /// Each background task holds a receiver, so the channel closes when the last task ends.
     pub(crate) tasks: watch::Sender<()>,
 }
 
-#[derive(Default, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Phase {
-    #[default]
-    Starting,
-    Serving,
-    ShutDown,
-}
-
-#[derive(Default)]
-pub(crate) struct State {
-    pub(crate) phase: Phase,
-    pub(crate) editor: Editor,
-    pub(crate) buffers: Buffers,
-    pub(crate) jobs: Jobs,
-    pub(crate) settings: Settings,
-    pub(crate) parsing: Parsing,
-    /// What is wrong in open files of Seed's own.
-    pub(crate) problems: HashMap<PathBuf, Vec<Diagnostic>>,
-    published: HashMap<PathBuf, (Uri, Vec<Diagnostic>)>,
-}
-
+/// Checking a change recurses through the code that it touches.
 const WORKER_STACK: usize = 32 << 20;
 
 impl Session {
@@ -82,85 +58,48 @@ impl Session {
         seed_workspace::lock(&self.state)
     }
 
-    /// Jobs parse and diff as they go, so they run on threads of their own, and the message loop never does.
+    /// The runtime for jobs. Jobs parse and diff, which would stall the message loop.
     pub(crate) fn workers(&self) -> Result<&'static Runtime> {
-        let start = || {
-            let runtime = tokio::runtime::Builder::new_multi_thread()
-                .worker_threads(4)
-                .thread_stack_size(WORKER_STACK)
-                .enable_all()
-                .build()?;
-            // From now on there may be child processes, which must not outlive us.
-            let (inside, editor_gone) = (runtime.enter(), self.editor_gone.clone());
-            let signal = seed_workspace::process::stop_signal()?;
-            drop(inside);
-            runtime.spawn(signal.map(move |()| editor_gone.notify_one()));
-            Ok(&*Box::leak(Box::new(runtime)))
-        };
-        let started = self.workers.get_or_init(start).as_ref().copied();
+        let started = self.workers.get_or_init(|| start_workers(self.editor_gone.clone())).as_ref().copied();
         started.map_err(|error| Error::unavailable(format!("No thread can be started: {error}. Restart the server.")))
     }
 
-    /// Waits until `is_done`, for at most `limit`, and says whether it came true.
+    /// Waits until `is_done` holds. Returns false if `limit` passes first.
     pub(crate) async fn wait_until(&self, limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
         let mut changes = self.changed.subscribe();
         let waiting = async { while !is_done() && changes.changed().await.is_ok() {} };
         tokio::time::timeout(limit, waiting).await.is_ok()
     }
 
-    pub(crate) fn change(self: &Arc<Self>, changes: Changes) {
-        let state = &mut *self.state();
-        if let Some(path) = state.buffers.change(changes, &mut state.jobs) {
-            self.buffer_changed(state, &path);
-        }
-    }
-
-    /// Call it after a buffer was opened, changed or closed.
-    pub(crate) fn buffer_changed(self: &Arc<Self>, state: &mut State, path: &Path) {
-        self.check_own_file(state, path);
-        self.publish_marks(state, path);
-        self.changed.send_replace(());
-        self.parse_soon(state, path);
-    }
-
-    /// Call it before a request about a buffer, which may be one of several on its file.
-    pub(crate) fn focus(self: &Arc<Self>, uri: &Uri) {
-        let state = &mut *self.state();
-        if let Some(path) = state.buffers.bring_forward(uri, &mut state.jobs) {
-            self.buffer_changed(state, &path);
-        }
-    }
-
-    /// Sends a file's diagnostics, if they are not what was sent last.
-    pub(crate) fn publish_marks(&self, state: &mut State, path: &Path) {
+    /// Sends a file's diagnostics, unless the editor already has them.
+    pub(crate) fn publish_diagnostics(&self, state: &mut State, path: &Path) {
         let buffer = state.buffers.by_path.get(path);
-        let mut earlier = state.published.remove(path);
-        if let Some((gone, _)) = earlier.take_if(|(uri, _)| buffer.is_none_or(|buffer| buffer.uri != *uri)) {
-            self.outbox.publish(gone, Vec::new());
+        let mut previous = state.published.remove(path);
+        if let Some((stale_uri, _)) = previous.take_if(|(uri, _)| buffer.is_none_or(|buffer| buffer.uri != *uri)) {
+            self.outbox.publish(stale_uri, Vec::new());
         }
         let Some(buffer) = buffer else { return };
-        let mut marks = state.jobs.marks(path, buffer.document.rope());
-        marks.extend(state.problems.get(path).into_iter().flatten().cloned());
-        if earlier.map(|(_, marks)| marks).unwrap_or_default() != marks {
-            self.outbox.publish(buffer.uri.clone(), marks.clone());
+        let mut diagnostics = state.jobs.diagnostics(path, buffer.document.rope());
+        diagnostics.extend(state.problems.get(path).into_iter().flatten().cloned());
+        if previous.map(|(_, diagnostics)| diagnostics).unwrap_or_default() != diagnostics {
+            self.outbox.publish(buffer.uri.clone(), diagnostics.clone());
         }
-        if !marks.is_empty() {
-            state.published.insert(path.to_owned(), (buffer.uri.clone(), marks));
+        if !diagnostics.is_empty() {
+            state.published.insert(path.to_owned(), (buffer.uri.clone(), diagnostics));
         }
     }
 
-    /// Opens a file in the editor, and says whether it did. Helix does not say that it can, and can.
+    /// Opens a file in the editor, and returns whether that worked. The capability is not checked, because Helix
+    /// supports the request without announcing it.
     pub(crate) async fn show(&self, path: &Path, selection: Option<Range>) -> bool {
-        let uri = self
-            .state()
-            .buffers
-            .by_path
-            .get(path)
-            .map_or_else(|| crate::uri::from_path(path), |buffer| buffer.uri.clone());
+        let uri = match self.state().buffers.by_path.get(path) {
+            Some(buffer) => buffer.uri.clone(),
+            None => uri::from_path(path),
+        };
         let request = self.client.show_document(ShowDocumentParams {
             uri,
             external: None,
-            // What arrives late must not take the keys being typed.
+            // The user may be typing in another buffer.
             take_focus: Some(false),
             selection,
         });
@@ -168,9 +107,24 @@ impl Session {
     }
 
     /// Stops the jobs, so that their connections and child processes end with the server.
-    pub(crate) async fn finish_up(&self) {
+    pub(crate) async fn stop_jobs(&self) {
         self.state().jobs.abort_all();
         let _ = tokio::time::timeout(Duration::from_millis(700), self.tasks.closed()).await;
         self.engine.stop_servers();
     }
+}
+
+fn start_workers(editor_gone: Arc<Notify>) -> std::io::Result<&'static Runtime> {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(4)
+        .thread_stack_size(WORKER_STACK)
+        .enable_all()
+        .build()?;
+    // Jobs start child processes, so from now on a signal must stop the jobs before the server exits.
+    let signal = {
+        let _context = runtime.enter();
+        seed_workspace::process::stop_signal()?
+    };
+    runtime.spawn(signal.map(move |()| editor_gone.notify_one()));
+    Ok(Box::leak(Box::new(runtime)))
 }

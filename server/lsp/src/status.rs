@@ -1,4 +1,4 @@
-//! What the server says of its settings: where code goes, and which models are there.
+//! The `seed.status` and `seed.models` commands: where code is sent, and which models a provider offers.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,21 +11,21 @@ use serde_json::{Value, json};
 
 use crate::session::Session;
 
-const LISTING_PATIENCE: Duration = Duration::from_secs(10);
+const LISTING_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// The argument is `{uri?, quiet?}`. An extension asks quietly, for its own display.
+/// The argument is `{uri?, quiet?}`. With `quiet`, no message is shown, since an extension displays the reply itself.
 pub(crate) async fn status(session: &Arc<Session>, argument: &Value) -> Value {
     let is_quiet = argument["quiet"] == true;
     let (root, running) = {
         let state = session.state();
         (state.buffers.root_for(argument["uri"].as_str()), state.jobs.running())
     };
-    let loaded = session.complete_settings(&root).await;
+    let loaded = session.wait_for_settings(&root).await;
     let (destinations, loaded) = match loaded.and_then(|loaded| Ok((loaded.settings.destinations()?, loaded))) {
         Ok(found) => found,
         Err(error) => {
             if !is_quiet {
-                session.outbox.error(&error.message);
+                session.outbox.error(&error);
             }
             return json!({"error": error.message, "presets": presets(&Settings::default()), "running": running});
         }
@@ -54,19 +54,19 @@ pub(crate) async fn status(session: &Arc<Session>, argument: &Value) -> Value {
     })
 }
 
-/// Each as the user has adjusted it, so that whoever enters a key is told where it will go.
+/// The presets with the user's overrides, so that an extension can say which host a key will be sent to.
 fn presets(settings: &Settings) -> Vec<Value> {
-    let described = |choice: Choice| {
+    let describe = |choice: Choice| {
         let url = choice.config.url.as_deref().and_then(|url| url::Url::parse(url).ok());
         json!({"name": choice.name, "key_variable": choice.config.api_key_env, "host": url.as_ref().and_then(url::Url::host_str)})
     };
-    PRESETS.iter().filter_map(|preset| settings.choose(preset.name).ok()).map(described).collect()
+    PRESETS.iter().filter_map(|preset| settings.choose(preset.name).ok()).map(describe).collect()
 }
 
 /// The argument is `{provider, uri?}`.
 pub(crate) async fn models(session: &Session, argument: &Value) -> Result<Value> {
     let name = argument["provider"].as_str().ok_or_else(|| Error::usage("seed.models takes {provider}."))?;
     let root = session.state().buffers.root_for(argument["uri"].as_str());
-    let loaded = session.complete_settings(&root).await?;
-    Ok(json!(session.engine.models(&loaded.choose(name)?, &loaded.settings, LISTING_PATIENCE).await?))
+    let loaded = session.wait_for_settings(&root).await?;
+    Ok(json!(session.engine.models(&loaded.choose(name)?, &loaded.settings, LISTING_TIMEOUT).await?))
 }

@@ -1,19 +1,24 @@
+//! Converts between URIs and paths.
+
 use std::path::{Path, PathBuf};
 
 use tower_lsp_server::gen_lsp_types::Uri;
 use url::Url;
 
-/// There is none for a buffer that is not a file. Neovim calls an unnamed one `file://`.
+/// Returns `None` for a buffer that is not a file. Neovim gives an unnamed buffer the URI `file://`.
 pub(crate) fn to_path(uri: &Uri) -> Option<PathBuf> {
-    // Some editors leave these raw in a file's name, where they start no query or fragment.
+    // Some editors do not escape `#` and `?` in a file's name.
     let url = Url::parse(&uri.to_string().replace('#', "%23").replace('?', "%3F")).ok()?;
-    (url.scheme() == "file").then(|| url.to_file_path().ok())?.filter(|path| path.file_name().is_some())
+    if url.scheme() != "file" {
+        return None;
+    }
+    url.to_file_path().ok().filter(|path| path.file_name().is_some())
 }
 
-/// The path in a URI that is no file's, such as that of a notebook's cell or of a file as git has it.
+/// The path inside a URI of another scheme, such as that of a notebook cell or a git revision.
 pub(crate) fn path_within(uri: &Uri) -> Option<PathBuf> {
     let url = Url::parse(uri.as_ref()).ok()?;
-    // VS Code's `git:` may add an ending, so that no language server takes it for the file.
+    // VS Code may append `.git` to the path of a `git:` URI, to hide the buffer from language servers.
     let path = if url.scheme() == "git" { url.path().trim_end_matches(".git") } else { url.path() };
     let file = Url::parse(&format!("file:///{}", path.strip_prefix('/')?.trim_start_matches('/'))).ok()?;
     file.to_file_path().ok().filter(|path| path.file_name().is_some())

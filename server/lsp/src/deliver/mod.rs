@@ -1,6 +1,6 @@
-//! Gets a change into the editor: compare before, confirm after, and take back a part that landed alone.
+//! Sends a change to the editor, confirms that it arrived, and reverts it if only a part did.
 //!
-//! Only VS Code refuses an edit as a whole, and no editor's `applied` can be believed. What counts is the text that
+//! Only VS Code applies an edit all or nothing, and no editor's `applied` reply is reliable. The proof is the text that
 //! comes back in `didChange`.
 
 mod outcome;
@@ -17,185 +17,190 @@ use seed_protocol::{Error, Result};
 use seed_settings::Settings;
 use seed_workspace::Snapshot;
 
-use self::outcome::Landing;
-use crate::buffers::Buffer;
+use self::outcome::{Landing, Search};
 use crate::session::Session;
+use crate::state::buffers::Buffer;
 
-/// An edit is turned down when a keystroke crosses it on the way, and is then worked out again.
-const TRIES: usize = 5;
+/// An edit fails when the user types while it is in flight. It is then rebased and sent again, up to this many times.
+const MAX_ATTEMPTS: usize = 5;
 /// An editor may be holding the edit behind a prompt.
-const REPLY_PATIENCE: Duration = Duration::from_secs(60);
-const CONFIRM_PATIENCE: Duration = Duration::from_secs(2);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
+const CONFIRM_TIMEOUT: Duration = Duration::from_secs(2);
 /// Longer than the 150 ms for which Neovim holds a change back.
 const QUIET: Duration = Duration::from_millis(400);
 
 pub(crate) struct Delivered {
     pub(crate) change: Change,
     pub(crate) record: Record,
-    /// Files that were not open, and are now unsaved where the user cannot see them.
-    pub(crate) out_of_sight: Vec<Arc<Source>>,
+    /// Changed files that were not open. The editor now holds them unsaved, where the user may not notice.
+    pub(crate) unopened_files: Vec<Arc<Source>>,
     pub(crate) is_confirmed: bool,
 }
 
 /// The buffers and the disk at one moment.
-struct Moment {
+struct Checkpoint {
     snapshot: Arc<Snapshot>,
     buffers: HashMap<PathBuf, Buffer>,
 }
 
-struct Courier<'a> {
+/// Returns the change for the files as they are in the given snapshot.
+type Rebase<'a> = dyn Fn(&Snapshot) -> Result<Change> + Sync + 'a;
+
+struct Delivery<'a> {
     session: &'a Session,
     root: &'a Path,
     settings: Settings,
-    /// The project when the change was made. Git need not be asked again what it ignores there.
+    /// The snapshot that the change was tested on. Reusing its privacy rules saves asking git again.
     earlier: Option<&'a Snapshot>,
 }
 
-impl Session {
-    /// `fit` gives the change for the files as they are at that moment.
-    pub(crate) async fn deliver(
-        &self,
-        root: &Path,
-        title: &str,
-        earlier: Option<&Snapshot>,
-        fit: &(dyn Fn(&Snapshot) -> Result<Change> + Sync),
-    ) -> Result<Delivered> {
-        let _turn = self.delivery.lock().await;
-        let courier = Courier { session: self, root, settings: self.recent_settings(root).settings.clone(), earlier };
-        let delivered = courier.deliver(title, fit).await;
-        self.state().buffers.trail = None;
-        delivered
-    }
+pub(crate) async fn deliver(
+    session: &Session,
+    root: &Path,
+    title: &str,
+    earlier: Option<&Snapshot>,
+    rebase: &Rebase<'_>,
+) -> Result<Delivered> {
+    let _guard = session.delivery.lock().await;
+    let delivery = Delivery { session, root, settings: session.recent_settings(root).settings.clone(), earlier };
+    let delivered = delivery.run(title, rebase).await;
+    session.state().buffers.history = None;
+    delivered
 }
 
-impl Courier<'_> {
-    fn moment(&self) -> Result<Moment> {
+impl Delivery<'_> {
+    fn checkpoint(&self) -> Result<Checkpoint> {
         let buffers = self.session.state().buffers.by_path.clone();
         let documents = buffers.iter().map(|(path, buffer)| (path.clone(), buffer.document.clone())).collect();
         let snapshot = match self.earlier {
             Some(earlier) => Arc::new(earlier.later(documents)),
             None => self.session.engine.snapshot(self.root.to_owned(), documents, &self.settings)?,
         };
-        Ok(Moment { snapshot, buffers })
+        Ok(Checkpoint { snapshot, buffers })
     }
 
-    /// Whether a buffer that a change touches was edited, opened or closed since.
-    fn has_moved_on(&self, from: &Moment, change: &Change) -> bool {
+    /// Whether any buffer that the change touches was edited, opened or closed after the checkpoint.
+    fn has_changed_since(&self, from: &Checkpoint, change: &Change) -> bool {
         let state = self.session.state();
-        let mark =
-            |buffer: Option<&Buffer>| buffer.map(|it| (it.uri.clone(), it.version, it.document.rope().len_bytes()));
-        change.paths().any(|file| mark(state.buffers.by_path.get(file.path)) != mark(from.buffers.get(file.path)))
+        let identity = |buffer: Option<&Buffer>| {
+            buffer.map(|buffer| (buffer.uri.clone(), buffer.version, buffer.document.rope().len_bytes()))
+        };
+        change
+            .paths()
+            .any(|file| identity(state.buffers.by_path.get(file.path)) != identity(from.buffers.get(file.path)))
     }
 
-    async fn deliver(&self, title: &str, fit: &(dyn Fn(&Snapshot) -> Result<Change> + Sync)) -> Result<Delivered> {
-        let editor = self.session.state().editor;
-        for attempt in 0..TRIES {
-            if attempt == 0 && self.settings.git_stash == Some(true) {
-                let now = self.moment()?.snapshot;
-                seed_engine::stash_before(&self.settings, &fit(&now)?, &now, title)
-                    .into_iter()
-                    .for_each(|note| self.session.outbox.warn(&note));
+    async fn run(&self, title: &str, rebase: &Rebase<'_>) -> Result<Delivered> {
+        if self.settings.git_stash == Some(true) {
+            let now = self.checkpoint()?.snapshot;
+            if let Some(warning) = self.settings.stash_before(&rebase(&now)?, &now, title) {
+                self.session.outbox.warn(&warning);
             }
-            let before = self.moment()?;
-            let change = fit(&before.snapshot)?;
-            let record = Record::new(self.root, title, &change);
-            let (sent, direct): (Vec<_>, Vec<_>) =
-                change.files.iter().cloned().partition(|file| workspace_edit::can_make(editor, file));
-            let (sent, direct) = (Change::new(sent), Change::new(direct));
-            let landing = match self.has_moved_on(&before, &change) {
-                true => Landing::Missed,
-                false => self.send(&sent, &before).await?,
-            };
-            let failure = match landing {
-                Landing::Confirmed | Landing::Claimed => match self.write(&direct) {
-                    Ok(()) => {
-                        let unseen = sent
-                            .files
-                            .iter()
-                            .filter_map(FileChange::after)
-                            .filter(|file| !before.buffers.contains_key(&file.path));
-                        let out_of_sight = unseen.cloned().collect();
-                        for created in direct.files.iter().filter_map(FileChange::after).take(1) {
-                            self.session.show(&created.path, None).await;
-                        }
-                        return Ok(Delivered {
-                            change,
-                            record,
-                            out_of_sight,
-                            is_confirmed: landing == Landing::Confirmed,
-                        });
-                    }
-                    Err(error) => Some(error),
-                },
-                Landing::Missed => None,
-            };
-            let was_typing = self.take_back(&sent, &before).await? || self.has_typed_since(&before, &change)?;
-            record.remove_folders();
-            if let Some(error) = failure {
-                return Err(error);
+        }
+        for _ in 0..MAX_ATTEMPTS {
+            if let Some(delivered) = self.attempt(title, rebase).await? {
+                return Ok(delivered);
             }
-            if !was_typing {
-                return Err(Error::refused(
-                    "The editor did not take the edit. See that the file can be changed, then apply it from the code actions.",
-                ));
-            }
-            self.wait_for_a_pause(&change).await?;
         }
         Err(Error::refused("The text kept changing while the edit was on its way. Apply it from the code actions."))
     }
 
-    /// What an editor cannot do, such as making a file in Emacs, is done on disk.
-    fn write(&self, change: &Change) -> Result<()> {
-        if change.is_empty() { Ok(()) } else { seed_engine::write_to_disk(change, None) }
+    /// Returns `None` if the user's typing got in the way, and another attempt may succeed.
+    async fn attempt(&self, title: &str, rebase: &Rebase<'_>) -> Result<Option<Delivered>> {
+        let editor = self.session.state().editor;
+        let before = self.checkpoint()?;
+        let change = rebase(&before.snapshot)?;
+        let record = Record::new(self.root, title, &change);
+        // What the editor cannot do, such as creating a file in Emacs, is done on disk.
+        let (in_editor, on_disk): (Vec<_>, Vec<_>) =
+            change.files.iter().cloned().partition(|file| workspace_edit::is_supported(editor, file));
+        let (in_editor, on_disk) = (Change::new(in_editor), Change::new(on_disk));
+
+        let landing = if self.has_changed_since(&before, &change) {
+            Landing::Missed
+        } else {
+            self.send(&in_editor, &before).await?
+        };
+        let mut written = Ok(());
+        if landing != Landing::Missed {
+            written = self.write_and_show(&on_disk).await;
+            if written.is_ok() {
+                let new_texts = in_editor.files.iter().filter_map(FileChange::after);
+                let unopened_files =
+                    new_texts.filter(|file| !before.buffers.contains_key(&file.path)).cloned().collect();
+                let is_confirmed = landing == Landing::Confirmed;
+                return Ok(Some(Delivered { change, record, unopened_files, is_confirmed }));
+            }
+        }
+
+        let was_typing = self.revert(&in_editor, &before).await? || self.has_typed_since(&before, &change)?;
+        record.remove_folders();
+        written?;
+        if !was_typing {
+            return Err(Error::refused(
+                "The editor did not take the edit. See that the file can be changed, then apply it from the code actions.",
+            ));
+        }
+        self.wait_for_a_pause(&change).await?;
+        Ok(None)
     }
 
-    fn has_typed_since(&self, before: &Moment, change: &Change) -> Result<bool> {
-        let now = self.moment()?;
-        let text = |moment: &Moment, path: &Path| moment.snapshot.get(path).map(|file| file.text.clone());
+    async fn write_and_show(&self, change: &Change) -> Result<()> {
+        if change.is_empty() {
+            return Ok(());
+        }
+        seed_engine::write_to_disk(change, None)?;
+        if let Some(file) = change.files.iter().find_map(FileChange::after) {
+            self.session.show(&file.path, None).await;
+        }
+        Ok(())
+    }
+
+    fn has_typed_since(&self, before: &Checkpoint, change: &Change) -> Result<bool> {
+        let now = self.checkpoint()?;
+        let text = |checkpoint: &Checkpoint, path: &Path| checkpoint.snapshot.get(path).map(|file| file.text.clone());
         Ok(change
             .paths()
             .any(|file| before.buffers.contains_key(file.path) && text(before, file.path) != text(&now, file.path)))
     }
 
     async fn wait_for_a_pause(&self, change: &Change) -> Result<()> {
-        for _ in 0..25 {
-            let from = self.moment()?;
-            if !self.session.wait_until(QUIET, || self.has_moved_on(&from, change)).await {
+        const MAX_WAITS: usize = 25;
+        for _ in 0..MAX_WAITS {
+            let from = self.checkpoint()?;
+            if !self.session.wait_until(QUIET, || self.has_changed_since(&from, change)).await {
                 break;
             }
         }
         Ok(())
     }
 
-    async fn send(&self, change: &Change, before: &Moment) -> Result<Landing> {
+    async fn send(&self, change: &Change, before: &Checkpoint) -> Result<Landing> {
         if change.is_empty() {
             return Ok(Landing::Confirmed);
         }
         let editor = self.session.state().editor;
         let edit = workspace_edit::build(editor, change, &before.buffers)?;
-        self.session.state().buffers.trail = Some(Vec::new());
-        let is_seen = || self.landing(change, false) == Landing::Confirmed;
+        self.session.state().buffers.history = Some(Vec::new());
+        let is_seen = || self.landing(change, Search::ExactText) == Landing::Confirmed;
         let claims_success = tokio::select! {
             reply = self.session.client.apply_edit(edit) => reply.is_ok_and(|reply| reply.applied),
-            seen = self.session.wait_until(REPLY_PATIENCE, is_seen) => return Ok(if seen { Landing::Confirmed } else { Landing::Missed }),
+            seen = self.session.wait_until(REPLY_TIMEOUT, is_seen) => return Ok(if seen { Landing::Confirmed } else { Landing::Missed }),
         };
-        self.session
-            .wait_until(if claims_success { CONFIRM_PATIENCE } else { QUIET }, || {
-                self.landing(change, true) == Landing::Confirmed
-            })
-            .await;
-        Ok(match self.landing(change, true) {
+        let limit = if claims_success { CONFIRM_TIMEOUT } else { QUIET };
+        self.session.wait_until(limit, || self.landing(change, Search::Thorough) == Landing::Confirmed).await;
+        Ok(match self.landing(change, Search::Thorough) {
             Landing::Claimed if !claims_success => Landing::Missed,
             landing => landing,
         })
     }
 
-    /// Removes whatever part of a change did land, and says whether that was misplaced by typing that we had not seen.
-    async fn take_back(&self, change: &Change, before: &Moment) -> Result<bool> {
-        let now = self.moment()?;
-        let (remains, was_misplaced) = self.remains(change, before, &now);
-        if self.send(&remains, &now).await? != Landing::Confirmed {
-            let names = remains.paths().map(|file| file.name).collect::<Vec<_>>().join(", ");
+    /// Reverts the parts of a change that did land. Returns whether typing had shifted any part to a wrong place.
+    async fn revert(&self, change: &Change, before: &Checkpoint) -> Result<bool> {
+        let now = self.checkpoint()?;
+        let (inverse, was_misplaced) = self.inverse_of_landed(change, before, &now);
+        if self.send(&inverse, &now).await? != Landing::Confirmed {
+            let names = inverse.paths().map(|file| file.name).collect::<Vec<_>>().join(", ");
             return Err(Error::refused(format!(
                 "The editor took only a part of the edit, and kept it. Undo it in {names}."
             )));

@@ -7,13 +7,13 @@ use ropey::Rope;
 use seed_edit::{Change, FileChange, text_edits};
 use seed_protocol::{Error, Result};
 use serde_json::{Value, json};
-use tower_lsp_server::gen_lsp_types::{Position, Range, TextEdit, WorkspaceEdit};
+use tower_lsp_server::gen_lsp_types::{Position, TextEdit, Uri, WorkspaceEdit};
 
-use crate::buffers::Buffer;
 use crate::editor::Editor;
+use crate::state::buffers::Buffer;
 use crate::{position, uri};
 
-pub(super) fn can_make(editor: Editor, file: &FileChange) -> bool {
+pub(super) fn is_supported(editor: Editor, file: &FileChange) -> bool {
     match file {
         FileChange::Create(_) => editor.creates_files,
         FileChange::Delete(_) => editor.deletes_files,
@@ -21,7 +21,7 @@ pub(super) fn can_make(editor: Editor, file: &FileChange) -> bool {
     }
 }
 
-/// `rope` is the old text, where a buffer already has it as one.
+/// Pass the old text as `rope` if a buffer already holds it, which saves building one.
 pub(super) fn edits(file: &FileChange, rope: Option<&Rope>) -> Vec<TextEdit> {
     let (old, new) = file.texts();
     let rope = rope.cloned().unwrap_or_else(|| Rope::from_str(old));
@@ -32,59 +32,75 @@ pub(super) fn edits(file: &FileChange, rope: Option<&Rope>) -> Vec<TextEdit> {
 }
 
 pub(super) fn build(editor: Editor, change: &Change, buffers: &HashMap<PathBuf, Buffer>) -> Result<WorkspaceEdit> {
-    let uri_of = |path: &Path| buffers.get(path).map_or_else(|| uri::from_path(path), |buffer| buffer.uri.clone());
-    // Neovim checks only the first entry's version, and what cannot be taken back goes last.
+    // Neovim checks only the first entry's version, so open buffers go first. Deletes and renames go last, since they
+    // cannot be reverted.
     let mut files: Vec<_> = change.files.iter().collect();
     files.sort_by_key(|file| (file.after().is_none() || file.is_rename(), !buffers.contains_key(&file.subject().path)));
-    let mut steps: Vec<Value> = Vec::new();
+    let mut steps = Vec::new();
     for file in files {
-        let (path, buffer) = (&file.subject().path, buffers.get(&file.subject().path));
-        let mut edits = edits(file, buffer.map(|buffer| buffer.document.rope()));
-        if editor.hides_carriage_returns && buffer.is_none() {
-            edits.iter_mut().for_each(|edit| edit.new_text = edit.new_text.replace("\r\n", "\n"));
-        }
-        if let Some(new) = file.after().filter(|_| file.before().is_none() || file.is_rename()) {
-            make_room_for(&new.path, &new.name)?;
-        }
-        match file {
-            FileChange::Delete(_) => {
-                steps.push(json!({"kind": "delete", "uri": uri_of(path), "options": {"ignoreIfNotExists": true}}));
-                continue;
-            }
-            // Without `ignoreIfExists`, Neovim and Helix empty a file that is there.
-            FileChange::Create(_) => {
-                steps.push(json!({"kind": "create", "uri": uri_of(path), "options": {"ignoreIfExists": true}}))
-            }
-            FileChange::Edit { new, .. } if file.is_rename() => {
-                steps.push(json!({"kind": "rename", "oldUri": uri_of(path), "newUri": uri_of(&new.path), "options": {"ignoreIfExists": true}}));
-            }
-            FileChange::Edit { .. } => {}
-        }
-        if let [only] = &mut edits[..]
-            && file.texts().0.is_empty()
-            && editor.new_buffer_has_a_line
+        if let Some(new) = file.after()
+            && (file.before().is_none() || file.is_rename())
         {
-            only.range = Range { end: Position { line: 1, character: 0 }, ..only.range };
+            prepare_new_path(&new.path, &new.name)?;
         }
-        let version = buffer.filter(|_| !file.is_rename()).map(|buffer| buffer.version);
-        let uri = uri_of(file.after().map_or(path, |new| &new.path));
-        steps.extend(
-            (!edits.is_empty()).then(|| json!({"textDocument": {"uri": uri, "version": version}, "edits": edits})),
-        );
+        steps.extend(file_operation(file, buffers));
+        steps.extend(document_edit(editor, file, buffers));
     }
-    let plain = || {
-        steps
-            .iter()
-            .map(|step| (step["textDocument"]["uri"].as_str().unwrap_or_default().to_owned(), step["edits"].clone()))
-            .collect::<Value>()
+    let edit = if editor.versions_edits {
+        json!({"documentChanges": steps})
+    } else {
+        let by_uri =
+            |step: &Value| (step["textDocument"]["uri"].as_str().unwrap_or_default().to_owned(), step["edits"].clone());
+        json!({"changes": steps.iter().map(by_uri).collect::<Value>()})
     };
-    let edit = if editor.versions_edits { json!({"documentChanges": steps}) } else { json!({"changes": plain()}) };
     serde_json::from_value(edit)
         .map_err(|error| Error::refused(format!("The edit cannot be written as LSP: {error}. Please report this.")))
 }
 
-/// The last look before a file is made. Neovim makes no folder for one, and could then not save it.
-fn make_room_for(path: &Path, name: &str) -> Result<()> {
+fn uri_of(path: &Path, buffers: &HashMap<PathBuf, Buffer>) -> Uri {
+    buffers.get(path).map_or_else(|| uri::from_path(path), |buffer| buffer.uri.clone())
+}
+
+/// The step that creates, renames or deletes the file, if the change needs one.
+fn file_operation(file: &FileChange, buffers: &HashMap<PathBuf, Buffer>) -> Option<Value> {
+    let uri = uri_of(&file.subject().path, buffers);
+    match file {
+        FileChange::Delete(_) => Some(json!({"kind": "delete", "uri": uri, "options": {"ignoreIfNotExists": true}})),
+        // Without `ignoreIfExists`, Neovim and Helix empty an existing file.
+        FileChange::Create(_) => Some(json!({"kind": "create", "uri": uri, "options": {"ignoreIfExists": true}})),
+        FileChange::Edit { new, .. } if file.is_rename() => {
+            let new_uri = uri_of(&new.path, buffers);
+            Some(json!({"kind": "rename", "oldUri": uri, "newUri": new_uri, "options": {"ignoreIfExists": true}}))
+        }
+        FileChange::Edit { .. } => None,
+    }
+}
+
+/// The step that edits the file's text, if the change needs one.
+fn document_edit(editor: Editor, file: &FileChange, buffers: &HashMap<PathBuf, Buffer>) -> Option<Value> {
+    let new = file.after()?;
+    let buffer = buffers.get(&file.subject().path);
+    let mut edits = edits(file, buffer.map(|buffer| buffer.document.rope()));
+    if edits.is_empty() {
+        return None;
+    }
+    if editor.hides_carriage_returns && buffer.is_none() {
+        for edit in &mut edits {
+            edit.new_text = edit.new_text.replace("\r\n", "\n");
+        }
+    }
+    if editor.new_buffer_has_a_line
+        && file.texts().0.is_empty()
+        && let [only] = &mut edits[..]
+    {
+        only.range.end = Position { line: 1, character: 0 };
+    }
+    let version = if file.is_rename() { None } else { buffer.map(|buffer| buffer.version) };
+    Some(json!({"textDocument": {"uri": uri_of(&new.path, buffers), "version": version}, "edits": edits}))
+}
+
+/// Checks that a new file's path is still free, and creates its folder. Neovim does not, and then cannot save the file.
+fn prepare_new_path(path: &Path, name: &str) -> Result<()> {
     if path.symlink_metadata().is_ok() {
         return Err(Error::stale(format!("{name} was created meanwhile.")));
     }

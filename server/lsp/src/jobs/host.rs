@@ -3,34 +3,39 @@
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
 use seed_engine::{Consent, Event, Host, Question};
-use serde_json::json;
 use tokio::sync::oneshot;
+use tower_lsp_server::gen_lsp_types::MessageType;
 
-use super::Ready;
+use super::extension;
 use super::progress::Progress;
 use crate::session::Session;
+use crate::state::jobs::ReadyChange;
 
 pub(super) struct EditorHost<'a> {
     session: &'a Session,
     id: u64,
     progress: Progress,
-    /// A job's parts and steps ask one at a time.
-    turn: tokio::sync::Mutex<()>,
+    /// Held while a question is open, so that a job's parallel parts ask one at a time.
+    asking: tokio::sync::Mutex<()>,
 }
 
 impl<'a> EditorHost<'a> {
     pub(super) fn new(session: &'a Session, id: u64, title: String) -> Self {
-        Self { session, id, progress: Progress::show(session, id, title), turn: tokio::sync::Mutex::default() }
+        Self { session, id, progress: Progress::show(session, id, title), asking: tokio::sync::Mutex::default() }
     }
 }
 
 impl Host for EditorHost<'_> {
     fn event(&self, event: &Event<'_>) {
-        event.progress().into_iter().for_each(|words| self.progress.report(words));
-        event.warning().into_iter().for_each(|words| self.session.outbox.warn(words));
+        if let Some(message) = event.progress() {
+            self.progress.report(message);
+        }
+        if let Some(warning) = event.warning() {
+            self.session.outbox.warn(warning);
+        }
         let draft = match *event {
             Event::Testing { draft, maker } => {
-                Some(Ready { proposal: draft.clone(), maker: maker.into(), has_conflict: false })
+                Some(ReadyChange { proposal: draft.clone(), maker: maker.into(), has_conflict: false })
             }
             Event::Tested(_) => None,
             _ => return,
@@ -39,19 +44,17 @@ impl Host for EditorHost<'_> {
     }
 
     fn approve<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Consent> {
-        let asking = async move {
-            let _turn = self.turn.lock().await;
+        let consent = async move {
+            let _guard = self.asking.lock().await;
             let (answer, answered) = oneshot::channel();
             self.session.update_job(self.id, |entry| entry.question = Some((question.clone(), answer)));
             self.progress.report(format!("waiting for your approval to run {question}"));
-            if self.session.state().editor.has_extension {
-                self.session.outbox.tell_extension(
-                    json!({"kind": "question", "id": self.id, "text": question.to_string(), "may_be_remembered": question.may_be_remembered}),
-                );
-            }
-            self.session.outbox.info(&format!("Approve in the code actions to run {question}."));
+            extension::send_question(self.session, self.id, question);
+            self.session
+                .outbox
+                .show_after_event(MessageType::Info, &format!("Approve in the code actions to run {question}."));
             answered.await.unwrap_or(Consent::No)
         };
-        asking.boxed()
+        consent.boxed()
     }
 }

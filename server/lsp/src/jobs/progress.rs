@@ -1,16 +1,16 @@
-//! A job's progress in the editor. It ends before the job's result is told, since Helix clears its one line of
-//! messages when a progress ends.
+//! A job's progress in the editor. The progress must end before the job's result is shown, because Helix clears its
+//! message line when a progress ends.
 
 use std::time::Duration;
 
 use tokio::sync::watch;
 
-use crate::outbox::{Outbox, Step, progress_token};
+use crate::outbox::{Outbox, ProgressStep, progress_token};
 use crate::session::Session;
 
 const BETWEEN_REPORTS: Duration = Duration::from_millis(200);
 
-/// Shown until it is dropped.
+/// The editor shows the progress until this value is dropped.
 pub(super) struct Progress {
     job: u64,
     outbox: Outbox,
@@ -22,14 +22,14 @@ impl Progress {
         let (latest, mut messages) = watch::channel(String::new());
         if session.state().editor.shows_progress {
             let (client, outbox) = (session.client.clone(), session.outbox.clone());
-            outbox.progress(job, Step::Asked);
+            outbox.progress(job, ProgressStep::Asked);
             tokio::spawn(async move {
                 if client.create_work_done_progress(progress_token(job)).await.is_err() {
                     return;
                 }
-                outbox.progress(job, Step::Begin(title));
+                outbox.progress(job, ProgressStep::Begin(title));
                 while messages.changed().await.is_ok() {
-                    outbox.progress(job, Step::Report(messages.borrow_and_update().clone()));
+                    outbox.progress(job, ProgressStep::Report(messages.borrow_and_update().clone()));
                     tokio::time::sleep(BETWEEN_REPORTS).await;
                 }
             });
@@ -44,6 +44,6 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.outbox.progress(self.job, Step::End);
+        self.outbox.progress(self.job, ProgressStep::End);
     }
 }

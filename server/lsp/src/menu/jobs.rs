@@ -1,80 +1,79 @@
 //! The actions on jobs that are running, waiting or done.
 
 use seed_edit::words::excerpt;
-use seed_engine::Question;
-use serde_json::Value;
 
-use super::{ACTION, Action, Arguments, QUICK_FIX};
-use crate::jobs::{self, Stage};
+use super::{ACTION, Action, QUICK_FIX};
+use crate::jobs::review::ANYWAY;
+use crate::state::jobs::{JobEntry, Stage};
 
-/// What can be done with the jobs at a place, newest first, and apart from those the undo.
+/// Returns the actions on the jobs, and separately the undo of the first applied job, which goes last in the menu.
+///
+/// `instruction` is the comment at the cursor. `is_view` says that the buffer is itself a job's diff or preview.
 pub(super) fn job_actions<'j>(
-    jobs: impl Iterator<Item = &'j jobs::Entry>,
+    jobs: impl Iterator<Item = &'j JobEntry>,
     instruction: Option<&str>,
     is_view: bool,
 ) -> (Vec<Action>, Option<Action>) {
     let (mut actions, mut undo) = (Vec::new(), None);
     for job in jobs {
-        let with_words = |title: String, command: &'static str, words: Option<&str>| {
-            let arguments = [job.id.into()].into_iter().chain(words.map(Value::from));
-            Action { title, kind: QUICK_FIX, command, arguments: Arguments::Plain(arguments.collect()) }
-        };
-        let action = |title: String, command: &'static str| with_words(title, command, None);
-        let title = &job.title;
-        let retry = || {
-            let fresh = instruction
-                .filter(|words| job.task.as_ref().is_some_and(|task| task.instruction.as_deref() != Some(words)));
-            let title =
-                fresh.map_or_else(|| format!("Retry {title}"), |words| format!("Retry with \"{}\"", excerpt(words)));
-            job.task.is_some().then(|| with_words(title, "seed.retry", fresh))
-        };
-        let show = |what: &str| (!is_view).then(|| action(format!("Show {what}"), "seed.showDiff"));
-        let discard = || Some(action(format!("Discard {title}"), "seed.discard"));
-        actions.extend(
-            match &job.stage {
-                Stage::Running(_) => {
-                    let answer = |title: String, word: &str| Some(with_words(title, "seed.approve", Some(word)));
-                    let mut offered = Vec::new();
-                    if let Some((Question { words, may_be_remembered, .. }, _)) = &job.question {
-                        offered.push(answer(format!("Approve and run `{words}`"), "once"));
-                        offered.push(
-                            answer("Always allow that in this project".into(), "always").filter(|_| *may_be_remembered),
-                        );
-                        offered.push(answer("Skip that".into(), "no"));
-                    }
-                    if job.draft.is_some() {
-                        offered.extend([
-                            Some(action(format!("Apply {title} without waiting"), "seed.apply")),
-                            show("diff"),
-                        ]);
-                    }
-                    offered.push(Some(action(format!("Cancel {title}"), "seed.cancel")));
-                    offered
-                }
-                Stage::Proposed(ready) if ready.proposal.evidence.is_failure() && !ready.has_conflict => {
-                    vec![
-                        show("diff"),
-                        retry(),
-                        Some(with_words(format!("Apply {title} anyway"), "seed.apply", Some(jobs::review::ANYWAY))),
-                        discard(),
-                    ]
-                }
-                Stage::Preview(_) => {
-                    vec![Some(action(format!("Send {title}"), "seed.apply")), show("request"), retry(), discard()]
-                }
-                Stage::Proposed(ready) if ready.has_conflict => vec![retry(), show("diff"), discard()],
-                Stage::Proposed(_) => {
-                    vec![Some(action(format!("Apply {title}"), "seed.apply")), show("diff"), retry(), discard()]
-                }
-                Stage::Applied(_) => {
-                    undo = undo.or(Some(Action { kind: ACTION, ..action(format!("Undo {title}"), "seed.undo") }));
-                    Vec::new()
-                }
-                Stage::Landing | Stage::Ended => Vec::new(),
-            }
-            .into_iter()
-            .flatten(),
-        );
+        actions.extend(actions_for_stage(job, instruction, is_view).into_iter().flatten());
+        if undo.is_none() && matches!(job.stage, Stage::Applied(_)) {
+            undo = Some(Action { kind: ACTION, ..action(job, format!("Undo {}", job.title), "seed.undo", None) });
+        }
     }
     (actions, undo)
+}
+
+fn actions_for_stage(job: &JobEntry, instruction: Option<&str>, is_view: bool) -> Vec<Option<Action>> {
+    let title = &job.title;
+    let offer = |title: String, command| Some(action(job, title, command, None));
+    let show = |what: &str| if is_view { None } else { offer(format!("Show {what}"), "seed.showDiff") };
+    let retry = retry(job, instruction);
+    let discard = offer(format!("Discard {title}"), "seed.discard");
+    match &job.stage {
+        Stage::Running(_) => {
+            let mut actions: Vec<_> = answers(job).into_iter().map(Some).collect();
+            if job.draft.is_some() {
+                actions.extend([offer(format!("Apply {title} without waiting"), "seed.apply"), show("diff")]);
+            }
+            actions.push(offer(format!("Cancel {title}"), "seed.cancel"));
+            actions
+        }
+        Stage::Preview(_) => vec![offer(format!("Send {title}"), "seed.apply"), show("request"), retry, discard],
+        Stage::Proposed(ready) if ready.has_conflict => vec![retry, show("diff"), discard],
+        Stage::Proposed(ready) if ready.proposal.verdict.is_failure() => {
+            let apply_anyway = action(job, format!("Apply {title} anyway"), "seed.apply", Some(ANYWAY));
+            vec![show("diff"), retry, Some(apply_anyway), discard]
+        }
+        Stage::Proposed(_) => vec![offer(format!("Apply {title}"), "seed.apply"), show("diff"), retry, discard],
+        Stage::Landing | Stage::Applied(_) | Stage::Ended => Vec::new(),
+    }
+}
+
+/// The answers to the job's open question, if it has one.
+fn answers(job: &JobEntry) -> Vec<Action> {
+    let Some((question, _)) = &job.question else { return Vec::new() };
+    let answer = |title: String, word| action(job, title, "seed.approve", Some(word));
+    let mut answers = vec![answer(format!("Approve and run `{}`", question.words), "once")];
+    if question.may_be_remembered {
+        answers.push(answer("Always allow that in this project".into(), "always"));
+    }
+    answers.push(answer("Skip that".into(), "no"));
+    answers
+}
+
+fn retry(job: &JobEntry, instruction: Option<&str>) -> Option<Action> {
+    let task = job.task.as_ref()?;
+    Some(match instruction {
+        Some(new) if task.instruction.as_deref() != Some(new) => {
+            action(job, format!("Retry with \"{}\"", excerpt(new)), "seed.retry", Some(new))
+        }
+        _ => action(job, format!("Retry {}", job.title), "seed.retry", None),
+    })
+}
+
+fn action(job: &JobEntry, title: String, command: &'static str, argument: Option<&str>) -> Action {
+    let mut arguments = vec![job.id.into()];
+    arguments.extend(argument.map(Into::into));
+    Action { title, kind: QUICK_FIX, command, arguments }
 }

@@ -1,82 +1,122 @@
-//! The code actions at a place. Each carries only a command, since an editor may freeze while it waits for more.
+//! The code actions at the cursor. Each action carries only a command, because some editors freeze while they resolve
+//! an edit.
 
 mod jobs;
 mod skills;
 mod trust;
-mod wire;
 
 use std::sync::Arc;
 
 use seed_context::Glance;
 use seed_skills::Freshness;
 use serde_json::{Value, json};
+use tower_lsp_server::gen_lsp_types::{
+    CodeAction, CodeActionContext, CodeActionParams, CodeActionResponse, CodeActionTriggerKind, Command,
+};
 
 use self::skills::Place;
-use self::wire::{Arguments, Command, Item};
-pub(crate) use self::wire::{METHOD, Params};
-use crate::commands::message_of;
-use crate::jobs::MARK_CODE;
+use crate::diagnostic::{JOB_MARK_CODE, message_of};
+use crate::editor::Editor;
 use crate::session::Session;
+use crate::{parsing, sync};
 
 pub(crate) const QUICK_FIX: &str = "quickfix";
-/// One kind for them all, so that editors keep their order.
+/// All actions but quick fixes share this kind, because editors sort the menu by kind.
 pub(crate) const ACTION: &str = "refactor.seed";
 
 struct Action {
     title: String,
     kind: &'static str,
     command: &'static str,
-    arguments: Arguments,
+    arguments: Vec<Value>,
 }
 
-pub(crate) async fn answer(session: &Arc<Session>, params: Params) -> Vec<Item> {
-    session.focus(&params.text_document.uri);
-    session.wait_for_quick_parse(&params.text_document.uri).await;
-    actions(session, &params)
+pub(crate) async fn code_actions(session: &Arc<Session>, params: CodeActionParams) -> Vec<CodeActionResponse> {
+    sync::activate(session, &params.text_document.uri);
+    parsing::wait_if_small(session, &params.text_document.uri).await;
+    let editor = session.state().editor;
+    let wanted = actions(session, &params).into_iter().filter(|action| is_wanted(&params.context, action.kind));
+    wanted.map(|action| action.into_lsp(editor)).collect()
 }
 
-fn actions(session: &Session, params: &Params) -> Vec<Item> {
+fn actions(session: &Session, params: &CodeActionParams) -> Vec<Action> {
     let uri = &params.text_document.uri;
     let state = session.state();
     let Some((path, buffer)) = state.buffers.find(uri) else { return Vec::new() };
-    let (editor, buffer) = (state.editor, buffer.clone());
-    let selected = editor.selection(buffer.document.rope(), params.range);
+    let buffer = buffer.clone();
+    let selected = state.editor.selection(buffer.document.rope(), params.range);
     let glance = Glance::at(&buffer.document, &selected);
     let instruction = glance.comment.as_ref().map(|comment| comment.instruction.as_str());
     let is_view = state.jobs.has_view(path);
     let (mut actions, undo) = jobs::job_actions(state.jobs.at(path, &selected), instruction, is_view);
-    let findings: Vec<_> =
-        state.jobs.findings.diagnostics(path, buffer.document.rope(), &selected).map(|it| json!(it)).collect();
+    let findings: Vec<_> = state
+        .jobs
+        .findings
+        .diagnostics(path, buffer.document.rope(), &selected)
+        .map(|finding| json!(finding))
+        .collect();
     let has_job = !actions.is_empty() || undo.is_some();
     let root = state.buffers.root_of(&buffer.written_path);
-    let shown = state.settings.shown.get(&root).cloned();
+    let shown = state.settings.shown_for_trust.get(&root).cloned();
     drop(state);
 
-    // An editor sends a finding only with the cursor right on it, and ours apply to their whole lines.
-    let is_other = |sent: &&Value| findings.iter().all(|own| message_of(own) != message_of(sent));
-    let diagnostics = findings.iter().chain(params.context.diagnostics.iter().filter(is_other));
-    let diagnostics = diagnostics.filter(|diagnostic| diagnostic["code"] != MARK_CODE).cloned().collect();
+    let diagnostics = fixable_diagnostics(&findings, &params.context);
     let loaded = session.recent_settings(&root);
     let (settings, catalog) = (&loaded.settings, &loaded.catalog(Freshness::Quick));
     let place = Place { buffer, range: params.range, selected, glance, diagnostics, settings, catalog };
-    let is_invoked = !params.context.is_automatic();
+    let is_invoked = params.context.trigger_kind != Some(CodeActionTriggerKind::Automatic);
     if !is_view {
         actions.extend(place.quick_fixes());
     }
     if is_invoked && !is_view {
         actions.extend(place.standard_skills().chain(place.added_skills()).chain(place.workflows()));
-    }
-    if is_invoked && !is_view {
         actions.extend(trust::trust_actions(uri, &loaded, shown, has_job));
     }
-    actions.extend(undo.filter(|_| is_invoked));
+    if is_invoked {
+        actions.extend(undo);
+    }
+    actions
+}
 
-    let to_item = |Action { title, kind, command, arguments }| {
-        let command = Command { title: format!("Seed: {title}"), command, arguments };
-        match editor.takes_action_literals {
-            true => Item::CodeAction { title: command.title.clone(), kind, command },
-            false => Item::Command(command),
+/// Adds our findings to the editor's diagnostics. An editor sends a finding only when the cursor is right on it, but a
+/// finding applies to its whole lines.
+fn fixable_diagnostics(findings: &[Value], context: &CodeActionContext) -> Vec<Value> {
+    let mut diagnostics = findings.to_vec();
+    for sent in &context.diagnostics {
+        let sent = json!(sent);
+        if findings.iter().all(|finding| message_of(finding) != message_of(&sent)) {
+            diagnostics.push(sent);
         }
-    };
-    actions.into_iter().filter(|action| params.context.wants(action.kind)).map(to_item).collect()
+    }
+    diagnostics.retain(|diagnostic| diagnostic["code"] != JOB_MARK_CODE);
+    diagnostics
+}
+
+/// Kinds form a hierarchy, so a request for `refactor` includes `refactor.seed`.
+fn is_wanted(context: &CodeActionContext, kind: &str) -> bool {
+    let Some(only) = &context.only else { return true };
+    only.iter().map(|wanted| wanted.as_str()).any(|wanted| {
+        wanted.is_empty() || kind.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    })
+}
+
+impl Action {
+    fn into_lsp(self, editor: Editor) -> CodeActionResponse {
+        let title = format!("Seed: {}", self.title);
+        let command = Command {
+            title: title.clone(),
+            tooltip: None,
+            command: self.command.into(),
+            arguments: Some(self.arguments),
+        };
+        if !editor.takes_action_literals {
+            return CodeActionResponse::Command(command);
+        }
+        CodeActionResponse::CodeAction(CodeAction {
+            title,
+            kind: Some(self.kind.into()),
+            command: Some(command),
+            ..CodeAction::default()
+        })
+    }
 }

@@ -6,22 +6,24 @@ use seed_grammars::Language;
 use seed_protocol::Intent;
 use seed_settings::Settings;
 use seed_skills::{Catalog, Skill, Workflow};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::{Position, Range};
 
-use super::{ACTION, Action, Arguments, QUICK_FIX};
-use crate::buffers::Buffer;
-use crate::commands::{RunArgument, message_of};
+use super::{ACTION, Action, QUICK_FIX};
+use crate::commands::RunArgument;
+use crate::diagnostic::message_of;
+use crate::state::buffers::Buffer;
 
 const MAX_FIXES: usize = 5;
 const MAX_ADDED: usize = 8;
-/// How far to each side of the cursor the code is that added skills should fit.
+/// Added skills are ranked by how well they match this many characters on each side of the cursor.
 const NEARBY_CHARS: usize = 600;
 
+/// The cursor or selection that a menu is for.
 pub(super) struct Place<'a> {
     pub(super) buffer: Buffer,
     pub(super) range: Range,
-    /// It is empty for a cursor.
+    /// The selected bytes. The range is empty for a cursor.
     pub(super) selected: std::ops::Range<usize>,
     pub(super) glance: Glance,
     pub(super) diagnostics: Vec<Value>,
@@ -38,7 +40,7 @@ impl Place<'_> {
         self.language().is_some() || !self.selected.is_empty()
     }
 
-    fn fits(&self, skill: &Skill) -> bool {
+    fn supports_language(&self, skill: &Skill) -> bool {
         let extension =
             || self.buffer.written_path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
         (skill.languages.is_empty() || skill.is_for(self.language(), &[&self.buffer.language_id, extension()]))
@@ -47,22 +49,32 @@ impl Place<'_> {
 
     fn action(&self, title: &str, kind: &'static str, needs_model: bool, argument: RunArgument) -> Action {
         let title = format!("{title}{}", if needs_model { " (needs a model)" } else { "" });
-        Action { title, kind, command: "seed.run", arguments: Arguments::Run([argument].into()) }
+        Action { title, kind, command: "seed.run", arguments: vec![json!(argument)] }
     }
 
-    fn run(&self, skill: &Skill, kind: &'static str, title: &str, mut argument: RunArgument) -> Option<Action> {
+    fn skill_action(
+        &self,
+        skill: &Skill,
+        kind: &'static str,
+        title: &str,
+        mut argument: RunArgument,
+    ) -> Option<Action> {
         let (intent, is_disabled) = (*skill.intent_types.first(), self.catalog.is_disabled(skill));
-        let is_taken_over = || {
+        // A disabled default skill stays in the menu if the built-in engine can do its job.
+        let has_built_in_fallback = || {
             self.catalog.find(None, Some(intent)).is_ok_and(|default| default.name == skill.name)
                 && !seed_engine::skills::needs_model(&Settings::default(), skill, self.language())
         };
-        (argument.intent_type, argument.skill) = (Some(intent.to_string()), (!is_disabled).then(|| skill.name.clone()));
-        let needs_model = !is_disabled && seed_engine::skills::needs_model(self.settings, skill, self.language());
-        let is_listed = self.settings.lists(&skill.names()) && self.fits(skill) && (!is_disabled || is_taken_over());
+        argument.intent_type = Some(intent.to_string());
+        argument.skill = (!is_disabled).then(|| skill.name.clone());
+        let needs_model = !is_disabled && self.settings.needs_model(skill, self.language());
+        let is_listed = self.settings.lists(&skill.names())
+            && self.supports_language(skill)
+            && (!is_disabled || has_built_in_fallback());
         is_listed.then(|| self.action(title, kind, needs_model, argument))
     }
 
-    fn at(&self, range: Option<Range>, diagnostics: &[Value]) -> RunArgument {
+    fn argument(&self, range: Option<Range>, diagnostics: &[Value]) -> RunArgument {
         RunArgument {
             uri: self.buffer.uri.clone(),
             range,
@@ -75,44 +87,39 @@ impl Place<'_> {
         }
     }
 
-    /// With no scope, it is about the whole file.
-    fn here(&self) -> RunArgument {
-        self.at(self.has_scope().then_some(self.range), &self.diagnostics)
+    /// Without a scope, the action covers the whole file.
+    fn argument_here(&self) -> RunArgument {
+        self.argument(self.has_scope().then_some(self.range), &self.diagnostics)
+    }
+
+    /// Without a grammar there is no function to find, so the paragraph is the scope.
+    fn range_or_paragraph(&self, range: Range) -> Range {
+        if self.has_scope() { range } else { paragraph(self.buffer.document.rope(), range.start.line) }
     }
 
     pub(super) fn quick_fixes(&self) -> impl Iterator<Item = Action> {
-        // With no grammar there is no function to find, so the paragraph stands in for one.
-        let or_paragraph = move |range: Range| {
-            if self.has_scope() { range } else { paragraph(self.buffer.document.rope(), range.start.line) }
+        let fixes = self.diagnostics.iter().take(MAX_FIXES).filter_map(|diagnostic| self.fix(diagnostic));
+        self.edit_from_comment().into_iter().chain(fixes)
+    }
+
+    fn edit_from_comment(&self) -> Option<Action> {
+        let instruction = &self.glance.comment.as_ref()?.instruction;
+        let mut argument = self.argument(Some(self.range_or_paragraph(self.range)), &[]);
+        argument.instruction = Some(instruction.clone());
+        let title = format!("\"{}\"", excerpt(instruction));
+        self.skill_action(self.catalog.get("edit").ok()?, QUICK_FIX, &title, argument)
+    }
+
+    fn fix(&self, diagnostic: &Value) -> Option<Action> {
+        let start = serde_json::from_value(diagnostic["range"]["start"].clone()).unwrap_or(self.range.start);
+        let range = if self.selected.is_empty() || self.language().is_some() {
+            Range { start, end: start }
+        } else {
+            self.range
         };
-        let edit = self.glance.comment.as_ref().and_then(|comment| {
-            let argument = RunArgument {
-                instruction: Some(comment.instruction.clone()),
-                ..self.at(Some(or_paragraph(self.range)), &[])
-            };
-            self.run(
-                self.catalog.get("edit").ok()?,
-                QUICK_FIX,
-                &format!("\"{}\"", excerpt(&comment.instruction)),
-                argument,
-            )
-        });
-        let fixes = self.diagnostics.iter().take(MAX_FIXES).filter_map(move |diagnostic| {
-            let start = serde_json::from_value(diagnostic["range"]["start"].clone()).unwrap_or(self.range.start);
-            let range = if self.selected.is_empty() || self.language().is_some() {
-                Range { start, end: start }
-            } else {
-                self.range
-            };
-            let title = format!("Fix \"{}\"", excerpt(message_of(diagnostic)));
-            self.run(
-                self.catalog.get("fix").ok()?,
-                QUICK_FIX,
-                &title,
-                self.at(Some(or_paragraph(range)), std::slice::from_ref(diagnostic)),
-            )
-        });
-        edit.into_iter().chain(fixes)
+        let argument = self.argument(Some(self.range_or_paragraph(range)), std::slice::from_ref(diagnostic));
+        let title = format!("Fix \"{}\"", excerpt(message_of(diagnostic)));
+        self.skill_action(self.catalog.get("fix").ok()?, QUICK_FIX, &title, argument)
     }
 
     pub(super) fn standard_skills(&self) -> impl Iterator<Item = Action> {
@@ -121,11 +128,11 @@ impl Place<'_> {
             self.catalog.standard().filter(move |skill| self.has_scope() && (skill.name != "extract" || can_extract));
         offered.filter_map(|skill| {
             let title = skill.title.as_deref()?;
-            let title = self
-                .glance
-                .name_for(*skill.intent_types.first())
-                .map_or_else(|| skill.action(), |name| format!("{title} `{name}`"));
-            self.run(skill, ACTION, &title, self.here())
+            let title = match self.glance.name_for(*skill.intent_types.first()) {
+                Some(name) => format!("{title} `{name}`"),
+                None => skill.action(),
+            };
+            self.skill_action(skill, ACTION, &title, self.argument_here())
         })
     }
 
@@ -137,30 +144,34 @@ impl Place<'_> {
             format!("{} {code}", self.buffer.written_path.file_stem().unwrap_or_default().display())
         };
         let is_wanted = |skill: &Skill| {
-            self.fits(skill) && self.settings.lists(&skill.names()) && (self.has_scope() || !skill.needs_lines())
+            self.supports_language(skill)
+                && self.settings.lists(&skill.names())
+                && (self.has_scope() || !skill.needs_lines())
         };
         let skills = self.catalog.fitting(is_wanted, MAX_ADDED, nearby);
-        skills.into_iter().filter_map(|skill| self.run(skill, ACTION, &skill.action(), self.here()))
+        skills.into_iter().filter_map(|skill| self.skill_action(skill, ACTION, &skill.action(), self.argument_here()))
     }
 
     pub(super) fn workflows(&self) -> impl Iterator<Item = Action> {
-        let action = |workflow: &Workflow| {
-            let steps = workflow.plan(self.catalog).ok()?.concat();
-            let is_built_in = workflow.path.as_os_str().is_empty();
-            let is_offered = self.settings.lists(&[&workflow.name]) && (self.has_scope() || !is_built_in);
-            (is_offered && steps.iter().all(|(_, skill)| self.fits(skill))).then(|| {
-                let mut argument = self.here();
-                argument.workflow = Some(workflow.name.clone());
-                argument.intent_type = Some(steps[0].1.intent_types.first().to_string());
-                let needs_model = steps
-                    .iter()
-                    .any(|(_, skill)| seed_engine::skills::needs_model(self.settings, skill, self.language()));
-                let subject =
-                    self.glance.name_for(Intent::CodeRefactor).filter(|_| is_built_in).map(|name| format!(" `{name}`"));
-                self.action(&(workflow.title() + &subject.unwrap_or_default()), ACTION, needs_model, argument)
-            })
-        };
-        self.catalog.workflows().filter_map(move |workflow| action(workflow)).take(MAX_ADDED)
+        self.catalog.workflows().filter_map(|workflow| self.workflow_action(workflow)).take(MAX_ADDED)
+    }
+
+    fn workflow_action(&self, workflow: &Workflow) -> Option<Action> {
+        let steps = workflow.plan(self.catalog).ok()?.concat();
+        let is_built_in = workflow.path.as_os_str().is_empty();
+        let is_offered = self.settings.lists(&[&workflow.name]) && (self.has_scope() || !is_built_in);
+        if !is_offered || !steps.iter().all(|(_, skill)| self.supports_language(skill)) {
+            return None;
+        }
+        let mut argument = self.argument_here();
+        argument.workflow = Some(workflow.name.clone());
+        argument.intent_type = Some(steps[0].1.intent_types.first().to_string());
+        let needs_model = steps.iter().any(|(_, skill)| self.settings.needs_model(skill, self.language()));
+        let mut title = workflow.title();
+        if is_built_in && let Some(name) = self.glance.name_for(Intent::CodeRefactor) {
+            title += &format!(" `{name}`");
+        }
+        Some(self.action(&title, ACTION, needs_model, argument))
     }
 }
 

@@ -6,22 +6,22 @@ use seed_settings::{BackendKind, Loaded, RunCommands};
 use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::Uri;
 
-use super::{ACTION, Action, Arguments};
-use crate::trust::hash_of_settings;
+use super::{ACTION, Action};
+use crate::trust::settings_hash;
 
-/// `shown` stands for the settings that the user was last shown. `has_job` says that there is a job at the cursor.
+/// `shown` is the hash of the settings that the user last saw. `has_job` says that there is a job at the cursor.
 pub(super) fn trust_actions(uri: &Uri, loaded: &Loaded, shown: Option<ContentHash>, has_job: bool) -> Vec<Action> {
     let action = |title: &str, argument: Value| Action {
         title: title.into(),
         kind: ACTION,
         command: "seed.trust",
-        arguments: Arguments::Plain(vec![argument]),
+        arguments: vec![argument],
     };
     let trust = |title: &str| action(title, json!({"uri": uri, "deny": false}));
     let decline = || action("Decline this project's settings", json!({"uri": uri, "deny": true}));
     let settings = &loaded.settings;
-    if loaded.has_skipped_settings() && shown.is_some_and(|shown| shown == hash_of_settings(loaded)) {
-        let confirmation = json!({"uri": uri, "shown": hash_of_settings(loaded)});
+    if loaded.has_skipped_settings() && shown.is_some_and(|shown| shown == settings_hash(loaded)) {
+        let confirmation = json!({"uri": uri, "shown": settings_hash(loaded)});
         vec![action("Trust this project, with the settings shown", confirmation), decline()]
     } else if loaded.has_undecided_settings() {
         vec![trust("Trust this project (shows its settings first)"), decline()]

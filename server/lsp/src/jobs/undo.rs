@@ -1,0 +1,62 @@
+//! Takes back an applied change.
+
+use std::sync::Arc;
+
+use seed_engine::history::Record;
+use seed_protocol::{Error, Result};
+use seed_workspace::Snapshot;
+
+use super::background;
+use crate::deliver::deliver;
+use crate::session::Session;
+use crate::state::jobs::{AppliedChange, Jobs, Stage};
+
+/// Undoes the job with this id, or else the latest job. If this session has applied nothing, undoes the last change in
+/// the project's history.
+pub(crate) fn undo(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
+    let mut state = session.state();
+    let job = latest_applied(&state.jobs, id);
+    if id.is_some() && job.is_none() {
+        return Err(Error::usage(
+            "That job changed nothing that can still be undone. Leave the id out to undo the last change.",
+        ));
+    }
+    if let Some((id, _)) = &job
+        && let Some(entry) = state.jobs.get(*id)
+    {
+        entry.stage = Stage::Landing;
+    }
+    let root = state.buffers.root_for(None);
+    drop(state);
+    background::spawn(session, None, async move |session| {
+        let record = match &job {
+            Some((_, applied)) => applied.record.clone(),
+            None => Record::latest(&root)?,
+        };
+        let rebase = |now: &Snapshot| {
+            let undo = record.undo(now)?;
+            record.check_undo(&undo, now)?;
+            Ok(undo)
+        };
+        let undone = deliver(&session, &record.root, &format!("undoing {}", record.title), None, &rebase).await;
+        if let Some((id, applied)) = job {
+            session.set_stage(id, if undone.is_ok() { Stage::Ended } else { Stage::Applied(applied) });
+        }
+        let message = if undone?.change.is_empty() {
+            format!("{} was already undone.", record.title)
+        } else {
+            format!("Undid {}.", record.title)
+        };
+        record.undone();
+        session.outbox.info(&message);
+        Ok(())
+    })
+}
+
+fn latest_applied(jobs: &Jobs, id: Option<u64>) -> Option<(u64, Arc<AppliedChange>)> {
+    let applied = jobs.entries.iter().filter_map(|entry| match &entry.stage {
+        Stage::Applied(applied) if id.is_none_or(|id| id == entry.id) => Some((entry.id, applied.clone())),
+        _ => None,
+    });
+    applied.max_by(|(_, a), (_, b)| a.record.id.cmp(&b.record.id))
+}
