@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
 import { editorSettings } from "./settings";
-import { WorkspaceTrust } from "./trust";
+import { WorkspaceTrust } from "./workspaceTrust";
 
 export interface Proposal {
   kind: "proposal";
@@ -40,6 +40,12 @@ export interface Status {
   presets: { name: string; key_variable: string | null; host: string | null }[];
 }
 
+/** `window/showMessage`, with the fields that the server adds for an extension. */
+interface Message extends lsp.ShowMessageParams {
+  repeats_event?: boolean;
+  needs_model_setup?: boolean;
+}
+
 const KEYS = "keys";
 
 /** The language server's process, and the messages to and from it. */
@@ -48,8 +54,6 @@ export class Server {
   private readonly events = new vscode.EventEmitter<SeedEvent>();
   private readonly log = vscode.window.createOutputChannel("Seed", { log: true });
   private readonly trust: WorkspaceTrust;
-  /** What an event has already shown with buttons, and so needs no plain message. */
-  private shownWithButtons: string | undefined;
   private restarting: Promise<void> = Promise.resolve();
   readonly onEvent = this.events.event;
 
@@ -96,7 +100,7 @@ export class Server {
     return JSON.parse((await this.context.secrets.get(KEYS)) ?? "{}") as Record<string, string>;
   }
 
-  /** One at a time, or a server would be left running with nobody to stop it. */
+  /** Restarts run one at a time, since overlapping restarts would leak a server process. */
   restart(): Promise<void> {
     this.restarting = this.restarting.catch(() => undefined).then(() => this.start());
     return this.restarting;
@@ -117,21 +121,10 @@ export class Server {
       getState: () => ({ kind: "static" }),
       clear: () => undefined,
     });
-    // Its own pop-ups name no next step, so ours take their place.
+    // The client library's pop-ups name no next step, so they go to the log and we show our own.
     client.error = (message: string): void => this.log.error(message);
-    client.onNotification("seed/event", (event: SeedEvent) => {
-      if (event.kind === "refusal") {
-        this.shownWithButtons = event.message;
-      }
-      this.events.fire(event);
-    });
-    client.onNotification(lsp.ShowMessageNotification.type, async (params) => {
-      if (params.message === this.shownWithButtons) {
-        this.shownWithButtons = undefined;
-      } else {
-        await showMessage(params);
-      }
-    });
+    client.onNotification("seed/event", (event: SeedEvent) => this.events.fire(event));
+    client.onNotification(lsp.ShowMessageNotification.type, showMessage);
     try {
       await client.start();
       this.client = client;
@@ -222,14 +215,14 @@ export function withoutLinks(message: string): string {
   return message.replaceAll("](", "] (");
 }
 
-async function showMessage({ type, message }: lsp.ShowMessageParams): Promise<void> {
-  // `Proposals` says these itself, with buttons.
-  if (type === lsp.MessageType.Info && / waits in the code actions|^Seed: Approve in the/.test(message)) {
+async function showMessage({ type, message, repeats_event, needs_model_setup }: Message): Promise<void> {
+  // `Proposals` shows the event itself, with buttons.
+  if (repeats_event) {
     return;
   }
   const { showErrorMessage, showWarningMessage, showInformationMessage } = vscode.window;
   const show = [showErrorMessage, showWarningMessage][type - 1] ?? showInformationMessage;
-  if (await show(withoutLinks(message), ...(/needs a (model|key)/.test(message) ? ["Choose Model"] : []))) {
+  if (await show(withoutLinks(message), ...(needs_model_setup ? ["Choose Model"] : []))) {
     await vscode.commands.executeCommand("seed.editor.chooseModel");
   }
 }
