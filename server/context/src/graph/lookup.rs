@@ -1,113 +1,81 @@
-//! From a bare name to its declaration: outwards through the scopes, then through the imports.
+//! Finds the declaration of a bare name: first in the enclosing scopes, then through the imports.
 
 use std::rc::Rc;
 
-use seed_edit::words::mentions;
-use seed_grammars::{Family, NodeExt, Part, Role};
+use seed_grammars::{Fact, Part, Role};
 
-use super::resolver::{Env, Resolver, Site, Symbol, Value};
-use super::table::{Binding, Origin, SCOPES};
+use super::binding::Binding;
+use super::resolver::{Question, Resolver};
+use super::site::Site;
+use super::table::SCOPES;
+use super::value::{Env, Symbol, Value, Values, instances};
 
 impl<'a> Resolver<'a> {
-    /// What a name means at a place, with imports followed to their end.
+    /// What `name` refers to at `at`, after following imports.
     pub(super) fn lookup(&self, at: Site<'a>, name: &str) -> Vec<Symbol<'a>> {
-        self.declarations(at, name).into_iter().flat_map(|symbol| self.followed(symbol)).collect()
+        self.follow_imports(self.declarations(at, name))
     }
 
-    /// The innermost declarations of a name, which shadow all others. An import is one, wherever it leads.
+    /// The innermost declarations of `name`. An import counts as a declaration, and is not followed.
     pub(super) fn declarations(&self, at: Site<'a>, name: &str) -> Vec<Symbol<'a>> {
         let traits = at.parsed.language.traits;
         let mut is_innermost = true;
-        for scope in at.ancestors().filter(|scope| scope.node != at.parsed.root) {
+        for scope in at.ancestors().filter(|scope| !scope.is_root()) {
             let Some(fact) = scope.fact(SCOPES) else { continue };
             let in_body = fact.get(Part::Body).is_none_or(|body| body.start_byte() <= at.node.start_byte());
-            let hides_names = match fact.role {
-                Role::Class => !(at.family() == Family::Python && is_innermost && in_body),
-                Role::Record | Role::Extension => true,
-                // Python works out defaults and annotations outside the function.
-                Role::Function => at.family() == Family::Python && !in_body,
-                Role::Namespace => at.family() == Family::C,
-                _ => false,
-            };
+            let hides_names = hides_names(scope, &fact, is_innermost, in_body);
             is_innermost &= hides_names;
-            let table = self.table(scope);
-            let mut found = visible(table.get(name), at, !traits.hoists_locals && fact.role != Role::Namespace);
-            found.retain(|binding| !hides_names || binding.role() == Role::TypeVariable);
-            let mut symbols: Vec<_> = found.iter().map(Symbol::of).collect();
+            let in_order = !traits.hoists_locals && fact.role != Role::Namespace;
+            let mut bindings = candidates(self.table(scope).get(name), at, in_order);
+            bindings.retain(|binding| !hides_names || binding.role() == Role::TypeVariable);
+            let mut symbols: Vec<_> = bindings.iter().map(Symbol::of).collect();
             if symbols.is_empty() && !hides_names {
                 symbols = self.through_stars(scope, name, at);
             }
-            let has_members = fact.role == Role::Class && in_body || fact.get(Part::Owner).is_some();
+            let has_members = fact.role == Role::Class || fact.get(Part::Owner).is_some();
             if symbols.is_empty() && traits.implicit_this && has_members && in_body {
-                symbols = self.guarded(scope.node, 0, || self.members(&self.enclosing_instance(at), name, at));
-                symbols.retain(|symbol| symbol.binding().is_none_or(|binding| !self.is_constructor(binding)));
+                symbols = self.implicit_members(scope, name, at);
             }
             if !symbols.is_empty() {
                 return symbols;
             }
         }
-        let own = self.top_level(at.root(), name, at);
-        if own.is_empty() { self.ambient(at, name) } else { own }
+        let in_file = self.top_level(at.root(), name, at);
+        if in_file.is_empty() { at.semantics().implicit_import(self, at, name) } else { in_file }
     }
 
-    fn is_constructor(&self, binding: &Binding<'a>) -> bool {
-        binding.role() == Role::Function
-            && binding.part(Part::Returns).is_none()
-            && binding.part(Part::Annotation).is_none()
+    /// The members of `this` that a bare name refers to.
+    fn implicit_members(&self, scope: Site<'a>, name: &str, at: Site<'a>) -> Vec<Symbol<'a>> {
+        let mut members =
+            self.guarded(scope.node, Question::ImplicitMember, || self.members(&self.enclosing_instance(at), name, at));
+        // A constructor has the name of its class, and the bare name means the class.
+        members.retain(|symbol| symbol.binding().is_none_or(|binding| !is_constructor(binding)));
+        members
     }
 
-    /// A file's or a namespace's own declarations of a name, or else those that its star imports bring.
+    /// The declarations of `name` in a file or a namespace, or else in its star imports.
     pub(super) fn top_level(&self, scope: Site<'a>, name: &str, at: Site<'a>) -> Vec<Symbol<'a>> {
-        let mut own = visible(self.table(scope).get(name), at, false);
-        if scope.family() == Family::Python {
-            drop_overwritten(&mut own);
-        }
-        own.retain(|binding| self.is_in_reach(binding, at));
+        let mut own = candidates(self.table(scope).get(name), at, false);
+        scope.semantics().drop_overwritten(&mut own);
+        own.retain(|binding| self.is_visible(binding, at));
         if own.is_empty() { self.through_stars(scope, name, at) } else { own.iter().map(Symbol::of).collect() }
     }
 
-    pub(super) fn followed(&self, symbol: Symbol<'a>) -> Vec<Symbol<'a>> {
-        let Some(binding) = symbol.binding() else { return vec![symbol] };
-        match &binding.origin {
-            Origin::Import(import) => {
-                // One statement binds several names, and one of them may lead through another.
-                let question =
-                    100 + import.local.bytes().fold(0u8, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte)) % 150;
-                self.guarded(binding.site.node, question, || self.imported(binding.site, import))
-            }
-            Origin::Fact(_) => vec![symbol],
-        }
-    }
-
-    /// What `this` is at a place.
-    pub(super) fn enclosing_instance(&self, at: Site<'a>) -> Vec<Value<'a>> {
-        // An object literal is `this` only to its own methods, and an arrow function has no `this` of its own.
+    /// The value of `this` at `at`.
+    pub(super) fn enclosing_instance(&self, at: Site<'a>) -> Values<'a> {
+        // An object literal is `this` only in its own methods. An arrow function is not a method.
         let mut is_in_method = false;
         for scope in at.ancestors() {
             let Some(fact) = scope.fact(SCOPES) else { continue };
-            let first_parameter = scope.node.child_by_field_name("parameters").and_then(|list| list.named_child(0));
-            let declared = first_parameter
-                .filter(|first| scope.at(*first).text().starts_with("this:"))
-                .and_then(|first| first.child_by_field_name("type"));
-            if let Some(annotation) = declared {
-                return super::resolver::instances(self.eval(scope.at(annotation), &Env::default()));
+            if let Some(annotation) = this_annotation(scope) {
+                return instances(self.eval(annotation, &Env::default()));
             }
             is_in_method |= matches!(scope.node.kind(), "method_definition" | "function_expression");
-            let owner = fact.all(Part::Owner).last().map(|owner| scope.at(owner));
-            match (fact.role, owner) {
+            match (fact.role, fact.all(Part::Owner).last()) {
                 (Role::Class, _) => return vec![Value::Instance(scope, Env::default())],
                 (Role::Record, _) if is_in_method => return vec![Value::Record(scope, Env::default())],
-                (_, Some(owner)) if at.family() == Family::Ecma => {
-                    return vec![Value::Owner(at.root(), owner.text().split('.').next().unwrap_or_default())];
-                }
-                (_, Some(owner)) => return super::resolver::instances(self.eval(owner, &Env::default())),
-                // A plain `function` has a `this` of its own, which the code does not show.
-                _ if scope.node.kind() == "function_declaration" => break,
-                _ if scope.node.kind() == "function_expression"
-                    && scope.node.parent().is_some_and(|parent| parent.kind() == "arguments") =>
-                {
-                    break;
-                }
+                (_, Some(owner)) => return at.semantics().receiver_of_detached_method(self, scope.at(owner)),
+                _ if caller_supplies_this(scope) => break,
                 _ => {}
             }
         }
@@ -115,40 +83,52 @@ impl<'a> Resolver<'a> {
     }
 }
 
-/// Those of one scope's bindings that a reference can mean.
-fn visible<'a>(bindings: &[Rc<Binding<'a>>], at: Site<'a>, in_order: bool) -> Vec<Rc<Binding<'a>>> {
+/// Whether a bare name inside `scope` skips the scope's own bindings. Type parameters are never skipped.
+fn hides_names(scope: Site<'_>, fact: &Fact<'_>, is_innermost: bool, in_body: bool) -> bool {
+    let semantics = scope.semantics();
+    match fact.role {
+        Role::Class => !(semantics.class_body_sees_members() && is_innermost && in_body),
+        Role::Record | Role::Extension => true,
+        Role::Function => semantics.evaluates_signature_outside_function() && !in_body,
+        // The enclosing scope's table has these names too, and checks their visibility.
+        Role::Namespace => semantics.is_transparent_scope(Role::Namespace),
+        _ => false,
+    }
+}
+
+fn is_constructor(binding: &Binding<'_>) -> bool {
+    binding.role() == Role::Function
+        && binding.part(Part::Returns).is_none()
+        && binding.part(Part::Annotation).is_none()
+}
+
+/// The type in TypeScript's `function (this: Cart)`.
+fn this_annotation(function: Site<'_>) -> Option<Site<'_>> {
+    let first = function.at(function.field("parameters")?.node.named_child(0)?);
+    if first.text().starts_with("this:") { first.field("type") } else { None }
+}
+
+/// In a plain `function` or a callback, `this` depends on the caller and is unknown.
+fn caller_supplies_this(function: Site<'_>) -> bool {
+    match function.node.kind() {
+        "function_declaration" => true,
+        "function_expression" => function.node.parent().is_some_and(|parent| parent.kind() == "arguments"),
+        _ => false,
+    }
+}
+
+/// The bindings of one scope that `at` can refer to. With `in_order`, a variable is bound only after its declaration.
+fn candidates<'a>(bindings: &[Rc<Binding<'a>>], at: Site<'a>, in_order: bool) -> Vec<Rc<Binding<'a>>> {
     let is_type = at.node.kind() == "type_identifier";
     let mut found: Vec<_> = bindings.iter().filter(|binding| !(is_type && binding.is_value())).cloned().collect();
     if in_order {
-        let is_bound_here = |binding: &Rc<Binding<'a>>| {
+        found.retain(|binding| {
             let end = binding.part(Part::Value).map_or(0, |value| value.node.end_byte()).max(binding.name.end_byte());
             !binding.is_value() || binding.name == at.node || end <= at.node.start_byte()
-        };
-        found.retain(is_bound_here);
+        });
         if let Some(last) = found.iter().rposition(|binding| binding.is_value()) {
             found = vec![found.swap_remove(last)];
         }
     }
     found
-}
-
-/// In Python a later definition replaces an earlier one, unless it is conditional, an overload, or wraps the earlier.
-pub(super) fn drop_overwritten(bindings: &mut Vec<Rc<Binding<'_>>>) {
-    let replaces = |binding: &Rc<Binding<'_>>| {
-        let is_conditional = binding
-            .site
-            .node
-            .path_from(binding.site.parsed.root)
-            .iter()
-            .any(|node| matches!(node.kind(), "if_statement" | "try_statement"));
-        let wraps =
-            binding.is_value() && binding.part(Part::Value).is_none_or(|value| mentions(value.text(), binding.name()));
-        !is_conditional && !wraps && !binding.site.head().contains('@')
-    };
-    if bindings.len() > 1
-        && !bindings.iter().any(|binding| binding.site.head().contains("overload"))
-        && let Some(last) = bindings.iter().rposition(replaces)
-    {
-        bindings.drain(..last);
-    }
 }

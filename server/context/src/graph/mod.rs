@@ -1,28 +1,33 @@
 //! The dependency graph: what a scope uses and what uses it, found by resolving names as a compiler would.
 //!
-//! Nothing is indexed. Each question parses only the files and scopes that its answer passes through, and when in
-//! doubt the answer is nothing, since a namesake misleads a model more than a gap does.
+//! There is no index. Each query parses only the files that it needs. A name that cannot be resolved is left out,
+//! because the wrong definition misleads a model more than a missing one does.
+//!
+//! `Resolver` holds the caches, and the other modules add methods to it. Rules for one language are in `languages`.
 
+mod binding;
 mod breakage;
-mod callbacks;
 mod callers;
-mod dangling;
+mod collect;
 mod eval;
+mod imports;
+mod languages;
 mod lookup;
 mod members;
-mod modules;
 mod names;
-mod narrowing;
+mod references;
 mod related;
 mod resolver;
+mod site;
 mod table;
 mod uses;
+mod value;
 
 use seed_workspace::{Snapshot, joined};
 use typed_arena::Arena;
 
 pub use self::breakage::{BrokenUse, broken_callers, undefined_names};
-pub(crate) use self::modules::exported_names;
+pub(crate) use self::languages::exported_names;
 pub use self::names::{Bound, Names};
 pub use self::related::Related;
 use self::resolver::Resolver;
@@ -32,20 +37,20 @@ use crate::Scope;
 pub struct Graph {
     pub imported_modules: Vec<String>,
     pub called_functions: Vec<String>,
-    /// Nearest first: what is called, before what is only named.
+    /// The definitions that the scope calls, and then the ones that it only names.
     pub definitions: Vec<Related>,
-    /// The target's tests are among these.
+    /// The code that uses the scope, including its tests.
     pub callers: Vec<Related>,
 }
 
-/// Resolving recurses through imports and expressions, to a depth that `Resolver` bounds.
-const STACK: usize = 32 << 20;
+/// Resolving recurses deeply through imports and expressions, so it needs a large stack.
+const STACK_SIZE: usize = 32 << 20;
 
 impl Graph {
     pub fn of(snapshot: &Snapshot, scope: &Scope) -> Self {
         let Some(parsed) = scope.file.parsed() else { return Self::default() };
         std::thread::scope(|threads| {
-            let thread = std::thread::Builder::new().stack_size(STACK);
+            let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
             let callers = thread.spawn_scoped(threads, || Resolver::new(snapshot, &Arena::new()).callers(scope));
             let mut imported_modules: Vec<String> = Vec::new();
             for module in parsed.imports().iter().map(|import| import.as_written(parsed.language.family())) {
@@ -54,7 +59,7 @@ impl Graph {
                 }
             }
             let (called_functions, definitions) =
-                stacker::grow(STACK, || Resolver::new(snapshot, &Arena::new()).uses(scope));
+                stacker::grow(STACK_SIZE, || Resolver::new(snapshot, &Arena::new()).uses(scope));
             Self { imported_modules, called_functions, definitions, callers: callers.map(joined).unwrap_or_default() }
         })
     }

@@ -7,9 +7,10 @@ use seed_grammars::{Import, Node, NodeExt, Parsed, Part, Role};
 use seed_workspace::Snapshot;
 use typed_arena::Arena;
 
-use super::resolver::{Resolver, Site};
-use super::table::Origin;
-use super::uses::references;
+use super::binding::Binding;
+use super::references::references;
+use super::resolver::Resolver;
+use super::site::Site;
 
 pub struct Names<'a> {
     resolver: Resolver<'a>,
@@ -23,15 +24,31 @@ pub struct Bound<'a> {
     pub declaration: Node<'a>,
     pub role: Role,
     pub annotation: Option<Node<'a>>,
-    /// It is left out where the name takes only a part of it.
+    /// The assigned value. This is `None` for a destructured name, which gets only a part of the value.
     pub value: Option<Node<'a>>,
     pub import: Option<Import>,
 }
 
+impl<'a> Bound<'a> {
+    fn of(binding: &Binding<'a>) -> Self {
+        let is_destructured = binding.part(Part::Pattern).is_some_and(|pattern| pattern.node != binding.name);
+        let part = |part: Part| if is_destructured { None } else { binding.part(part).map(|site| site.node) };
+        Self {
+            name: binding.name,
+            declaration: binding.site.node,
+            role: binding.role(),
+            annotation: part(Part::Annotation),
+            value: part(Part::Value),
+            import: binding.import().cloned(),
+        }
+    }
+}
+
 impl<'a> Names<'a> {
-    /// Gives nothing for a file with no grammar. The file need not be the snapshot's version of it.
+    /// Runs `work` on the names of `file`, which may differ from the snapshot's version. Returns `None` if the file
+    /// has no grammar.
     pub fn of<T>(snapshot: &Snapshot, file: &Source, work: impl FnOnce(&Names<'_>) -> T) -> Option<T> {
-        // Parsed first, so that the copy shares its tree.
+        // Parse before cloning, so that the clone shares the tree.
         file.parsed()?;
         let arena = Arena::new();
         let root = Site::root_of(arena.alloc(file.clone().into()))?;
@@ -42,28 +59,16 @@ impl<'a> Names<'a> {
         self.root.parsed
     }
 
-    /// The bindings in this file that `name` has at a place.
+    /// The declarations in this file that `name` refers to at `at`.
     pub fn bindings(&self, at: Node<'a>, name: &str) -> Vec<Bound<'a>> {
         self.resolver.refuel();
         let symbols = self.resolver.declarations(self.root.at(at), name);
-        let own = symbols
+        symbols
             .iter()
             .filter_map(|symbol| symbol.binding())
-            .filter(|binding| binding.site.parsed.root == self.root.node);
-        own.map(|binding| {
-            let is_whole = binding.part(Part::Pattern).is_none_or(|pattern| pattern.node == binding.name);
-            let part = |part: Part| binding.part(part).filter(|_| is_whole).map(|site| site.node);
-            let import = if let Origin::Import(import) = &binding.origin { Some(import.clone()) } else { None };
-            Bound {
-                name: binding.name,
-                declaration: binding.site.node,
-                role: binding.role(),
-                annotation: part(Part::Annotation),
-                value: part(Part::Value),
-                import,
-            }
-        })
-        .collect()
+            .filter(|binding| binding.site.parsed.root == self.root.node)
+            .map(|binding| Bound::of(binding))
+            .collect()
     }
 
     /// The identifiers in a range that read or assign a name, in order.

@@ -1,4 +1,4 @@
-//! A piece of code to show beside the scope, whole and as an outline.
+//! A piece of code to show beside the scope, in full or as an outline.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use seed_edit::{Source, indent_of};
 use seed_grammars::{Definition, DocStyle, NodeExt, Parsed, Role};
 
-use super::table::Binding;
+use super::binding::Binding;
 use crate::Scope;
 
 #[derive(Debug, Clone)]
@@ -14,12 +14,13 @@ pub struct Related {
     pub name: String,
     pub file: Arc<Source>,
     pub range: Range<usize>,
-    /// Where its doc comment starts, or else where it does.
+    /// The start of the doc comment, or `range.start` if no doc comment is shown.
     pub(crate) docs_start: usize,
 }
 
-/// Beyond this size a definition is shown as an outline even when there is room, since it would drown the scope.
-const LONG: usize = 2400;
+/// A longer definition is shown as an outline even when there is room, so that it does not crowd out the scope.
+const MAX_FULL_TEXT: usize = 2400;
+const MAX_DOCS: usize = MAX_FULL_TEXT / 4;
 const MAX_OUTLINE: usize = 3000;
 
 impl Related {
@@ -27,64 +28,73 @@ impl Related {
         Self { name: name.to_owned(), file: file.clone(), docs_start: range.start, range }
     }
 
-    /// Overloads that follow each other become one.
+    fn of_binding(binding: &Binding<'_>) -> Self {
+        let (site, language) = (binding.site, binding.site.parsed.language);
+        let name = if binding.name == site.node { "default" } else { binding.name() };
+        let mut related = Self::new(name, site.file, language.extent(site.node).1);
+        if let Some(docs) = language.definition(site.node).and_then(|definition| site.parsed.docs_of(&definition))
+            && docs.len() < MAX_DOCS
+        {
+            related.docs_start = docs.start.min(related.range.start);
+        }
+        related
+    }
+
+    /// Merges adjacent overloads, and leaves out repeats and the functions that enclose `scope`.
     pub(super) fn of_bindings<'b, 'a: 'b>(bindings: impl Iterator<Item = &'b Binding<'a>>, scope: &Scope) -> Vec<Self> {
         let mut all: Vec<Self> = Vec::new();
         for binding in bindings {
-            let (site, language) = (binding.site, binding.site.parsed.language);
-            let name = if binding.name == site.node { "default" } else { binding.name() };
-            let mut next = Self::new(name, site.file, language.extent(site.node).1);
-            let docs = language.definition(site.node).and_then(|definition| site.parsed.docs_of(&definition));
-            next.docs_start = docs
-                .filter(|docs| docs.len() < LONG / 4)
-                .map_or(next.range.start, |docs| docs.start.min(next.range.start));
-            let continues = |last: &&mut Self| {
-                last.name == next.name
-                    && last.file.path == next.file.path
-                    && only_comments(&site.parsed, last.range.end..next.range.start)
-            };
-            let is_around_scope = next.file.path == scope.file.path
+            let next = Self::of_binding(binding);
+            let is_namesake = |other: &Self| other.name == next.name && other.file.path == next.file.path;
+            if let Some(last) = all.last_mut()
+                && is_namesake(last)
+                && has_only_comments(&binding.site.parsed, last.range.end..next.range.start)
+            {
+                last.range.end = next.range.end;
+                continue;
+            }
+            let encloses_scope = next.file.path == scope.file.path
                 && next.range.contains(&scope.range.start)
                 && binding.role() == Role::Function;
-            // C's `typedef struct A { … } A` is two bindings.
+            // C's `typedef struct A { … } A` has two bindings for the same code.
             let is_repeat = all.iter().any(|known| {
-                (&known.name, &known.file.path) == (&next.name, &next.file.path)
-                    && known.range.start < next.range.end
-                    && next.range.start < known.range.end
+                is_namesake(known) && known.range.start < next.range.end && next.range.start < known.range.end
             });
-            match all.last_mut().filter(continues) {
-                Some(last) => last.range.end = next.range.end,
-                None if is_around_scope || is_repeat => {}
-                None => all.push(next),
+            if !encloses_scope && !is_repeat {
+                all.push(next);
             }
         }
         all
     }
 
+    /// The text of a range, with the indentation before it if the range starts a line.
     fn with_indent(&self, range: Range<usize>) -> &str {
         let text = &self.file.text;
-        let margin = text[..range.start].trim_end_matches([' ', '\t']);
-        &text[if margin.is_empty() || margin.ends_with('\n') { margin.len() } else { range.start }..range.end]
+        let before = text[..range.start].trim_end_matches([' ', '\t']);
+        let start = if before.is_empty() || before.ends_with('\n') { before.len() } else { range.start };
+        &text[start..range.end]
     }
 
-    /// All of it, unless it is long.
+    /// The full text, or the outline if the text is long.
     pub fn text(&self) -> String {
-        if self.range.len() > LONG {
+        if self.range.len() > MAX_FULL_TEXT {
             self.outline()
         } else {
             self.with_indent(self.docs_start..self.range.end).to_owned()
         }
     }
 
-    /// Its signature or, for a class, its members' signatures.
+    /// The signature of a function, or the signatures of a class and its members.
     pub fn outline(&self) -> String {
         let mut lines = Vec::new();
         if let Some(parsed) = self.file.parsed() {
-            let mut inside_until = self.range.start;
+            let mut skip_until = self.range.start;
             for (_, definition) in parsed.definitions_in(&self.range) {
-                if definition.range.start >= inside_until {
+                if definition.range.start >= skip_until {
                     let is_leaf = definition.fact.role == Role::Function || definition.body.is_none();
-                    inside_until = if is_leaf { definition.range.end } else { inside_until };
+                    if is_leaf {
+                        skip_until = definition.range.end;
+                    }
                     lines.push(self.signature(&parsed, &definition, is_leaf));
                 }
             }
@@ -114,7 +124,7 @@ impl Related {
     }
 }
 
-fn only_comments(parsed: &Parsed<'_>, gap: Range<usize>) -> bool {
+fn has_only_comments(parsed: &Parsed<'_>, gap: Range<usize>) -> bool {
     let mut at = gap.start;
     while let Some(rest) = parsed.text.get(at..gap.end) {
         at = gap.end - rest.trim_start_matches(|c: char| c.is_whitespace() || c == ';').len();
