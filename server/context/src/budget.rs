@@ -15,28 +15,33 @@ pub fn estimate_tokens(text: &str) -> usize {
 #[derive(Debug, Clone, Copy)]
 pub struct Budget(pub usize);
 
-/// What a prompt spends on introducing one definition, beside its name and its file's.
+/// The tokens in a definition's heading, not counting the names of the definition and its file.
 const HEADING_TOKENS: usize = 12;
 
 impl Budget {
+    /// Spends `tokens` if that many are left, and returns whether it did.
     pub fn take(&mut self, tokens: usize) -> bool {
-        self.0.checked_sub(tokens).map(|left| self.0 = left).is_some()
+        let Some(left) = self.0.checked_sub(tokens) else { return false };
+        self.0 = left;
+        true
     }
 
-    /// The text to show for each piece, which come nearest first. All are cut down to outlines before any is dropped.
+    /// The text to show for each piece, or `None` if there is no room. `pieces` come most important first.
+    /// Every outline is paid for before any piece is shown in full.
     pub fn fit<'r>(
         &mut self,
         pieces: impl Iterator<Item = &'r Related>,
         mask: &dyn Fn(&Related, &str) -> String,
     ) -> Vec<Option<String>> {
-        let mut fitted: Vec<_> = pieces
-            .map(|piece| {
-                let outline = Some(mask(piece, &piece.outline())).filter(|outline| !outline.trim().is_empty());
-                let heading = HEADING_TOKENS + estimate_tokens(&piece.name) + estimate_tokens(&piece.file.name);
-                (piece, outline.filter(|outline| self.take(heading + estimate_tokens(outline))))
-            })
-            .collect();
-        for (piece, shown) in fitted.iter_mut().filter_map(|(piece, shown)| Some((piece, shown.as_mut()?))) {
+        let mut fitted = Vec::new();
+        for piece in pieces {
+            let outline = mask(piece, &piece.outline());
+            let heading = HEADING_TOKENS + estimate_tokens(&piece.name) + estimate_tokens(&piece.file.name);
+            let is_shown = !outline.trim().is_empty() && self.take(heading + estimate_tokens(&outline));
+            fitted.push((piece, is_shown.then_some(outline)));
+        }
+        for (piece, shown) in &mut fitted {
+            let Some(shown) = shown else { continue };
             let whole = mask(piece, &piece.text());
             if self.take(estimate_tokens(&whole).saturating_sub(estimate_tokens(shown))) {
                 *shown = whole;
@@ -46,14 +51,22 @@ impl Budget {
     }
 }
 
-/// Parts of a scope, each of at most `tokens`, that end between definitions. There are none if a function alone is larger.
+/// Adjacent statements or definitions that are sent together.
+struct Chunk<'t> {
+    range: Range<usize>,
+    parent: Node<'t>,
+    /// Set while the chunk is a single definition.
+    name: Option<&'t str>,
+}
+
+/// Splits a scope between definitions, into parts of at most `tokens`. Returns `None` if one function is too large.
 pub fn split(scope: &Scope, tokens: usize) -> Option<Vec<Scope>> {
     let parsed = scope.file.parsed()?;
     let lines = scope.file.lines();
     let size = |range: &Range<usize>| estimate_tokens(&scope.file.text[range.clone()]);
-    let mut parts: Vec<(Range<usize>, Node<'_>, Option<&str>)> = Vec::new();
+    let mut chunks: Vec<Chunk<'_>> = Vec::new();
     let mut pending: Vec<_> = parsed.root.named().into_iter().rev().map(|node| (node, parsed.root)).collect();
-    while let Some((node, list)) = pending.pop() {
+    while let Some((node, parent)) = pending.pop() {
         let definition = parsed.language.definition_in(node);
         let own = definition.as_ref().map_or(node.byte_range(), |definition| definition.range.clone());
         let range = lines.bytes_of(lines.span_of(&own));
@@ -68,13 +81,14 @@ pub fn split(scope: &Scope, tokens: usize) -> Option<Vec<Scope>> {
             pending.extend(body.named().into_iter().rev().map(|member| (member, body)));
             continue;
         }
-        match parts.last_mut() {
-            Some((last, last_list, name)) if *last_list == list && size(&(last.start..range.end)) <= tokens => {
-                (last.end, *name) = (range.end, None)
+        match chunks.last_mut() {
+            Some(last) if last.parent == parent && size(&(last.range.start..range.end)) <= tokens => {
+                last.range.end = range.end;
+                last.name = None;
             }
-            Some((last, ..)) if last.end > range.start => return None,
-            _ => parts.push((range, list, definition.map(|definition| parsed.text_of(definition.name)))),
+            Some(last) if last.range.end > range.start => return None,
+            _ => chunks.push(Chunk { range, parent, name: definition.map(|found| parsed.text_of(found.name)) }),
         }
     }
-    Some(parts.into_iter().map(|(range, _, name)| Scope::of(&scope.file, range, name)).collect())
+    Some(chunks.into_iter().map(|chunk| Scope::of(&scope.file, chunk.range, chunk.name)).collect())
 }

@@ -1,4 +1,4 @@
-//! The `seed:` comment, which is the one way to give free text that works in every editor.
+//! The `seed:` comment, the only way to give an instruction that works in every editor.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use seed_edit::{Lines, TextEdit, apply_edits};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SeedComment {
     pub instruction: String,
-    /// What to take out: the whole line, or only its end where code comes first.
+    /// The text to remove with the comment: the whole line, or the end of the line if code comes first.
     pub range: Range<usize>,
 }
 
@@ -19,29 +19,36 @@ impl SeedComment {
             return Vec::new();
         }
         let lines = Lines::new(text);
-        let in_line = |line: usize| {
-            let (before, after) = lines.get(line).split_once("seed:")?;
-            let opener = OPENERS.iter().rfind(|opener| before.trim_end().ends_with(**opener))?;
-            let code = before.trim_end().trim_end_matches(|c| opener.contains(c));
-            let is_in_string = ['"', '\'', '`'].iter().any(|&quote| code.matches(quote).count() % 2 == 1);
-            let code = if after.trim_end().ends_with("*/}") { code.trim_end_matches('{') } else { code }.trim_end();
-            // These end a statement or are operators, so only at the start of a line do they open a comment.
-            let is_code = !code.is_empty() && matches!(*opener, ";" | "%");
-            let instruction =
-                after.trim().trim_end_matches("*/}").trim_end_matches("*/").trim_end_matches("-->").trim();
-            let start = lines.start(line);
-            let range = if code.is_empty() {
-                start..lines.start(line + 1)
-            } else {
-                start + code.len()..start + lines.get(line).len()
-            };
-            (!instruction.is_empty() && !is_in_string && !is_code)
-                .then(|| Self { instruction: instruction.to_owned(), range })
-        };
-        (0..lines.len()).filter_map(in_line).collect()
+        (0..lines.len()).filter_map(|line| Self::on_line(&lines, line)).collect()
     }
 
-    /// Where the comments and decorators right above `offset` start.
+    fn on_line(lines: &Lines<'_>, line: usize) -> Option<Self> {
+        let (before, after) = lines.get(line).split_once("seed:")?;
+        let (before, after) = (before.trim_end(), after.trim());
+        let opener = OPENERS.iter().rfind(|opener| before.ends_with(**opener))?;
+        let mut code = before.trim_end_matches(|c| opener.contains(c));
+        let is_in_string = ['"', '\'', '`'].iter().any(|&quote| code.matches(quote).count() % 2 == 1);
+        // The braces around a JSX comment belong to the comment.
+        if after.ends_with("*/}") {
+            code = code.trim_end_matches('{');
+        }
+        let code = code.trim_end();
+        // After code, `;` ends a statement and `%` is an operator.
+        let is_operator = !code.is_empty() && matches!(*opener, ";" | "%");
+        let instruction = after.trim_end_matches("*/}").trim_end_matches("*/").trim_end_matches("-->").trim();
+        if instruction.is_empty() || is_in_string || is_operator {
+            return None;
+        }
+        let start = lines.start(line);
+        let range = if code.is_empty() {
+            start..lines.start(line + 1)
+        } else {
+            start + code.len()..start + lines.get(line).len()
+        };
+        Some(Self { instruction: instruction.to_owned(), range })
+    }
+
+    /// The start of the comments and decorators directly above `offset`.
     pub(crate) fn start_of_preamble(text: &str, offset: usize) -> usize {
         let is_preamble =
             |line: &&str| OPENERS.iter().chain(&["*", "@"]).any(|opener| line.trim_start().starts_with(opener));
@@ -49,7 +56,8 @@ impl SeedComment {
         line_start - text[..line_start].split_inclusive('\n').rev().take_while(is_preamble).map(str::len).sum::<usize>()
     }
 
-    /// `new` without the comment that gave this instruction in or above `scope`, which is a range of `old`.
+    /// Removes from `new` the comment that gave `instruction`. In `old`, that comment is in or above `scope`.
+    /// Returns `None` if there was no such comment, or if `new` has already lost one.
     pub fn removed(instruction: &str, old: &str, scope: &Range<usize>, new: &str) -> Option<String> {
         let matching = |text: &str| {
             Self::all_in(text)

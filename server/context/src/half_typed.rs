@@ -7,21 +7,46 @@ use seed_edit::{Lines, indent_of};
 
 /// The name and the lines of the innermost definition around a line.
 pub(crate) fn definition_at<'t>(lines: &Lines<'t>, line: usize) -> Option<(&'t str, Range<usize>)> {
-    let depth = |line: usize| indent_of(lines.get(line)).len();
-    let is_filled = |line: &usize| !lines.get(*line).trim().is_empty();
-    let is_closer = |line: usize| lines.get(line).trim_start().starts_with([')', ']', '}']);
-    let mut limit = usize::MAX;
-    let (head, name) = (0..=line).rev().filter(is_filled).find_map(|above| {
-        let is_around = depth(above) < limit;
-        limit = limit.min(depth(above) + usize::from(is_closer(above)));
-        is_around.then(|| Some((above, defined_name(lines.get(above))?))).flatten()
-    })?;
+    let (head, name) = enclosing_header(lines, line)?;
     let first =
         (0..head).rev().take_while(|&above| lines.get(above).trim_start().starts_with('@')).last().unwrap_or(head);
-    let inside = (head + 1..lines.len())
-        .filter(is_filled)
-        .take_while(|&below| depth(below) > depth(head) || (depth(below) == depth(head) && is_closer(below)));
-    Some((name, first..inside.last().unwrap_or(head) + 1))
+    let is_inside = |line: &str| {
+        depth(line) > depth(lines.get(head)) || (depth(line) == depth(lines.get(head)) && starts_with_closer(line))
+    };
+    let filled = (head + 1..lines.len()).filter(|&below| !is_blank(lines.get(below)));
+    let last = filled.take_while(|&below| is_inside(lines.get(below))).last().unwrap_or(head);
+    Some((name, first..last + 1))
+}
+
+/// The nearest line, at or above `line`, that starts an enclosing definition, and the name that it defines.
+fn enclosing_header<'t>(lines: &Lines<'t>, line: usize) -> Option<(usize, &'t str)> {
+    let mut depth_limit = usize::MAX;
+    for above in (0..=line).rev() {
+        let text = lines.get(above);
+        if is_blank(text) {
+            continue;
+        }
+        if depth(text) < depth_limit
+            && let Some(name) = defined_name(text)
+        {
+            return Some((above, name));
+        }
+        // A closing bracket is indented like the line that opened it, so that depth is still allowed.
+        depth_limit = depth_limit.min(depth(text) + usize::from(starts_with_closer(text)));
+    }
+    None
+}
+
+fn depth(line: &str) -> usize {
+    indent_of(line).len()
+}
+
+fn is_blank(line: &str) -> bool {
+    line.trim().is_empty()
+}
+
+fn starts_with_closer(line: &str) -> bool {
+    line.trim_start().starts_with([')', ']', '}'])
 }
 
 fn defined_name(line: &str) -> Option<&str> {

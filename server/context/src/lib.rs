@@ -1,4 +1,4 @@
-//! What a backend is shown: the scope, the code around it, and no more than the budget.
+//! Chooses what a backend is shown: the scope and its related code, within a token budget.
 
 mod budget;
 mod comment;
@@ -6,6 +6,7 @@ mod glance;
 mod graph;
 mod half_typed;
 mod paths;
+mod place;
 mod scope;
 pub mod testing;
 

@@ -2,7 +2,7 @@ use seed_protocol::Intent;
 
 use super::Fixture;
 
-/// `expected` is the name, or `-`, and then the lines.
+/// `expected` is the scope's name, or `-` for none, followed by its lines.
 #[track_caller]
 fn check_for(intent: Intent, name: &str, text: &str, expected: &str) {
     let scope = Fixture::new(&format!("//- {name}\n{text}")).scope(intent).unwrap();
@@ -18,7 +18,7 @@ fn check(name: &str, text: &str, expected: &str) {
     check_for(Intent::CodeRefactor, name, text, expected);
 }
 
-/// `text` with the cursor in place of one of its `|` marks, for each in turn.
+/// Runs `check` once for each `|` in `text`, with the cursor at that mark.
 #[track_caller]
 fn check_each(name: &str, text: &str, expected: &[&str]) {
     assert_eq!(text.matches('|').count(), expected.len());
