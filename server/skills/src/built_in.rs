@@ -1,31 +1,18 @@
-//! The skills, workflows and pieces of prompts that are compiled into the binary.
+//! The built-in skills and workflows.
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use include_dir::{Dir, include_dir};
 use seed_protocol::Intent;
 
-use crate::{Skill, Template, Workflow};
+use crate::{Skill, Template, Workflow, built_in_file};
 
-static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/builtin");
-
-/// What a model is told before any skill's prompt.
-pub const SYSTEM_PROMPT: &str = include_str!("../builtin/system.md");
-/// What it is told last, when a report is wanted from a skill that makes something else.
-pub const AS_REPORT: &str = include_str!("../builtin/as_report.md");
-
-/// In menu order. The first with an intent is that intent's default.
+/// In menu order. An intent's default is the first skill that has the intent.
 const SKILLS: [&str; 10] =
     ["refactor", "test", "document", "audit", "explain", "extract", "edit", "fix", "analyse", "review"];
 const WORKFLOWS: [&str; 2] = ["refactor-and-test", "careful-refactor"];
 
-/// A file by its path, such as `audit/schema.json`.
-pub fn built_in_file(path: &str) -> Option<&'static str> {
-    FILES.get_file(path)?.contents_utf8()
-}
-
-/// A test validates these, so they are only read here.
+/// The built-in skills. A test validates them, so loading skips validation.
 pub fn built_in() -> &'static [Arc<Skill>] {
     static LOADED: LazyLock<[Arc<Skill>; 10]> = LazyLock::new(|| {
         let load = |name: &str| {

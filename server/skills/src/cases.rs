@@ -6,9 +6,9 @@ use seed_edit::words::same_ignoring_space;
 use seed_protocol::{Answer, Error, Output, Plan, Request, Response, check_data};
 use serde_json::{Value, json};
 
-use crate::package::line_at;
-use crate::problem::{line_of_key, parse_json, read_text};
-use crate::{Package, Problem, Skill};
+use crate::lines::line_of_pointer;
+use crate::read::parse_json;
+use crate::{Problem, Skill, line_of_key, read_text};
 
 pub struct Case {
     pub input_path: PathBuf,
@@ -17,48 +17,40 @@ pub struct Case {
     pub expected: Response,
 }
 
-impl Package {
-    /// Each JSON file under `test_cases` with `input` in its name, and the file named alike beside it.
-    pub fn cases(&self) -> Vec<Result<Case, Problem>> {
-        let files = self.files().unwrap_or_default().into_iter().filter(|file| file.starts_with("test_cases"));
-        let case = |file: PathBuf| {
-            let name = file.file_name()?.to_str().filter(|name| name.ends_with(".json") && name.contains("input"))?;
-            let (input_path, name) = (self.folder.join(&file), name.replace("valid_input", "input"));
-            let outputs = ["expected_output", "output", "expected"]
-                .map(|word| input_path.with_file_name(name.replace("input", word)));
-            let output_path = outputs.iter().find(|path| path.exists()).unwrap_or(&outputs[0]).clone();
-            Some(Case::read_input(&input_path).and_then(|request| {
-                Ok(Case { request, expected: Case::read_output(&output_path)?, input_path, output_path })
-            }))
-        };
-        files.filter_map(case).collect()
-    }
-}
-
-fn read<T>(path: &Path, convert: impl Fn(&Value) -> Result<T, Error>) -> Result<T, Problem> {
+fn read_json<T>(path: &Path, convert: impl Fn(&Value) -> Result<T, Error>) -> Result<T, Problem> {
     let text = read_text(path)?;
-    convert(&parse_json(path, &text)?).map_err(|error| located(path, &text, &error))
+    convert(&parse_json(path, &text)?).map_err(|error| problem_at_pointer(path, &text, &error))
 }
 
-fn located(path: &Path, text: &str, error: &Error) -> Problem {
-    Problem::new(path, line_at(text, error.recovery_suggestion.pointer.as_deref().unwrap_or_default()), &error.message)
+fn problem_at_pointer(path: &Path, text: &str, error: &Error) -> Problem {
+    Problem::new(
+        path,
+        line_of_pointer(text, error.recovery_suggestion.pointer.as_deref().unwrap_or_default()),
+        &error.message,
+    )
 }
 
 impl Case {
+    pub(crate) fn read(input_path: PathBuf, output_path: PathBuf) -> Result<Self, Problem> {
+        let request = Self::read_input(&input_path)?;
+        let expected = Self::read_output(&output_path)?;
+        Ok(Self { input_path, output_path, request, expected })
+    }
+
     pub(crate) fn read_input(path: &Path) -> Result<Request, Problem> {
-        read(path, Request::from_json)
+        read_json(path, Request::from_json)
     }
 
     pub(crate) fn read_output(path: &Path) -> Result<Response, Problem> {
-        read(path, |json| match Answer::from_json(json)? {
+        read_json(path, |json| match Answer::from_json(json)? {
             Answer::Success(response) => Ok(response),
             _ => Err(Error::invalid("This is not a successful response. Give it an `output_format`.")),
         })
     }
 
-    /// Whether it has the shape that its skill declares.
+    /// Checks that the case has an intent, a format and data that the skill declares.
     pub fn check(&self, skill: &Skill) -> Result<(), Problem> {
-        let wrong = |path: &Path, key: &str, value: &str| {
+        let undeclared = |path: &Path, key: &str, value: &str| {
             let line = line_of_key(&read_text(path)?, key);
             Err(Problem::new(
                 path,
@@ -68,9 +60,9 @@ impl Case {
         };
         let (intent, format) = (self.request.intent_type, self.expected.output.format());
         if !skill.intent_types.contains(&intent) {
-            return wrong(&self.input_path, "intent_type", intent.name());
+            return undeclared(&self.input_path, "intent_type", intent.name());
         } else if !skill.output_formats.contains(&format) {
-            return wrong(&self.output_path, "output_format", format.name());
+            return undeclared(&self.output_path, "output_format", format.name());
         }
         let checked = match &self.expected.output {
             Output::JsonSchema(output) => check_data(&skill.schema, &output.data),
@@ -78,19 +70,20 @@ impl Case {
         };
         checked.map_err(|error| {
             let error = error.reword(|cause| format!("This does not fit schema.json. {cause}"));
-            located(&self.output_path, &read_text(&self.output_path).unwrap_or_default(), &error)
+            problem_at_pointer(&self.output_path, &read_text(&self.output_path).unwrap_or_default(), &error)
         })
     }
 
-    /// Whether a model's response says what the expected one does, apart from wording.
+    /// Whether a model's response matches the expected response, ignoring differences of wording.
     pub fn agrees_with(&self, given: &Response) -> bool {
         match (&self.expected.output, &given.output) {
             (Output::JsonSchema(expected), Output::JsonSchema(given)) => data_agrees(&expected.data, &given.data),
-            (Output::CodeDiff(expected), Output::CodeDiff(given)) => {
-                ['-', '+'].into_iter().all(|sign| same_ignoring_space(&lines(expected, sign), &lines(given, sign)))
-            }
+            (Output::CodeDiff(expected), Output::CodeDiff(given)) => ['-', '+']
+                .into_iter()
+                .all(|sign| same_ignoring_space(&diff_lines(expected, sign), &diff_lines(given, sign))),
             (Output::MarkdownReport(expected), Output::MarkdownReport(given)) => {
-                expected.markdown_report.split('`').skip(1).step_by(2).all(|code| given.markdown_report.contains(code))
+                let mut code_spans = expected.markdown_report.split('`').skip(1).step_by(2);
+                code_spans.all(|code| given.markdown_report.contains(code))
             }
             (Output::ShellCommands(expected), Output::ShellCommands(given)) => {
                 expected.shell_commands == given.shell_commands
@@ -100,16 +93,17 @@ impl Case {
     }
 }
 
-fn lines(plan: &Plan, sign: char) -> String {
+/// The added or the removed lines of a plan's diffs, joined together.
+fn diff_lines(plan: &Plan, sign: char) -> String {
     let hunks = plan.code_diffs().iter().flat_map(|diff| diff.diff.lines().skip_while(|line| !line.starts_with("@@")));
     hunks.filter_map(|line| line.strip_prefix(sign)).collect()
 }
 
 fn data_agrees(expected: &Value, given: &Value) -> bool {
-    const WORDING: [&str; 4] = ["message", "reason", "summary", "explanation"];
+    const PROSE_KEYS: [&str; 4] = ["message", "reason", "summary", "explanation"];
     match (expected, given) {
         (Value::Object(expected), Value::Object(_)) => {
-            expected.iter().all(|(key, value)| WORDING.contains(&key.as_str()) || data_agrees(value, &given[key]))
+            expected.iter().all(|(key, value)| PROSE_KEYS.contains(&key.as_str()) || data_agrees(value, &given[key]))
         }
         (Value::Array(expected), Value::Array(given)) => {
             let mut unmatched: Vec<_> = given.iter().collect();

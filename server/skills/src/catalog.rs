@@ -13,7 +13,7 @@ use crate::{Origin, Problem, Shelf, Skill, Workflow, built_in, default_for, near
 pub struct Catalog {
     pub project: Option<Arc<Shelf>>,
     pub user: Option<Arc<Shelf>>,
-    /// An untrusted project may add skills, and may not take the place of any.
+    /// An untrusted project can add skills, but cannot replace the user's or the built-in skills.
     pub is_trusted: bool,
     pub disabled: Vec<String>,
 }
@@ -22,25 +22,24 @@ fn valid<T>(entries: &[Arc<Entry<T>>]) -> impl Iterator<Item = &Arc<T>> {
     entries.iter().filter_map(|entry| entry.loaded.as_ref().ok())
 }
 
-fn missing<'c, T: 'c>(
-    what: &str,
+/// The error for a name that is not in the catalog. If an entry of that name failed to load, the error says why.
+fn not_found<'c, T: 'c>(
+    kind: &str,
     name: &str,
-    mut entries: impl Iterator<Item = &'c Arc<Entry<T>>>,
+    entries: impl Iterator<Item = &'c Arc<Entry<T>>>,
     known: Vec<&str>,
 ) -> Error {
-    let broken = |entry: &'c Arc<Entry<T>>| {
-        entry
-            .loaded
-            .as_ref()
-            .err()
-            .filter(|problems| !problems.is_empty() && entry.path.file_stem() == Some(name.as_ref()))
-    };
+    for entry in entries {
+        if let Err(problems) = &entry.loaded
+            && !problems.is_empty()
+            && entry.path.file_stem() == Some(name.as_ref())
+        {
+            return Problem::as_error(problems);
+        }
+    }
     let advice =
         nearest(name, known).map_or("`seed skill list` shows them.".into(), |near| format!("Did you mean `{near}`?"));
-    entries.find_map(broken).map_or_else(
-        || Error::usage(format!("There is no {what} `{name}`. {advice}")),
-        |problems| Problem::as_error(problems),
-    )
+    Error::usage(format!("There is no {kind} `{name}`. {advice}"))
 }
 
 impl Catalog {
@@ -48,57 +47,61 @@ impl Catalog {
         self.project.iter().chain(&self.user).map(Arc::as_ref)
     }
 
-    /// Where the first of a name wins. `pick` gives a shelf's, and `own` are the built-in ones.
-    fn by_rank<'c, T: 'c, I: IntoIterator<Item = &'c Arc<T>>>(
+    /// The built-in items and the items that `pick` takes from each shelf, highest precedence first.
+    fn by_precedence<'c, T: 'c, I: IntoIterator<Item = &'c Arc<T>>>(
         &'c self,
         pick: impl Fn(&'c Shelf) -> I + Copy,
-        own: impl IntoIterator<Item = &'c Arc<T>>,
+        built_in: impl IntoIterator<Item = &'c Arc<T>>,
     ) -> impl Iterator<Item = &'c Arc<T>> {
-        let on = move |shelf: Option<&'c Shelf>| shelf.into_iter().flat_map(pick);
-        let project = |is_first: bool| on(self.project.as_deref().filter(|_| self.is_trusted == is_first));
-        project(true).chain(on(self.user.as_deref())).chain(own).chain(project(false))
+        let items_of = move |shelf: Option<&'c Shelf>| shelf.into_iter().flat_map(pick);
+        let project = self.project.as_deref();
+        let (trusted, untrusted) = if self.is_trusted { (project, None) } else { (None, project) };
+        items_of(trusted).chain(items_of(self.user.as_deref())).chain(built_in).chain(items_of(untrusted))
     }
 
-    fn ranked_skills(&self) -> impl Iterator<Item = &Arc<Skill>> {
-        self.by_rank(|shelf| valid(&shelf.skills), built_in())
+    fn skills_by_precedence(&self) -> impl Iterator<Item = &Arc<Skill>> {
+        self.by_precedence(|shelf| valid(&shelf.skills), built_in())
     }
 
     pub fn get(&self, name: &str) -> Result<&Arc<Skill>> {
-        let own = built_in().iter().filter(|skill| skill.name == name);
-        self.by_rank(|shelf| shelf.by_name.get(name), own).next().ok_or_else(|| {
-            let known = self.ranked_skills().map(|skill| skill.name.as_str()).collect();
-            missing("skill", name, self.shelves().flat_map(|shelf| &shelf.skills), known)
+        let built_in = built_in().iter().filter(|skill| skill.name == name);
+        self.by_precedence(|shelf| shelf.by_name.get(name), built_in).next().ok_or_else(|| {
+            let known = self.skills_by_precedence().map(|skill| skill.name.as_str()).collect();
+            not_found("skill", name, self.shelves().flat_map(|shelf| &shelf.skills), known)
         })
     }
 
-    /// The built-in skills in menu order, or what takes their places.
+    /// The built-in skills in menu order, or the skills that replace them.
     pub fn standard(&self) -> impl Iterator<Item = &Arc<Skill>> {
-        built_in().iter().map(|own| self.get(&own.name).unwrap_or(own))
+        built_in().iter().map(|skill| self.get(&skill.name).unwrap_or(skill))
     }
 
-    /// The other skills.
+    /// The skills whose names are not built in.
     pub fn added(&self) -> impl Iterator<Item = &Arc<Skill>> {
-        let mut seen: FxHashSet<&str> = built_in().iter().map(|own| own.name.as_str()).collect();
+        let mut seen: FxHashSet<&str> = built_in().iter().map(|skill| skill.name.as_str()).collect();
         seen.reserve(self.shelves().map(|shelf| shelf.skills.len()).sum());
-        self.ranked_skills().filter(move |skill| seen.insert(&skill.name))
+        self.skills_by_precedence().filter(move |skill| seen.insert(&skill.name))
     }
 
     pub fn is_disabled(&self, skill: &Skill) -> bool {
         self.disabled.contains(&skill.name)
     }
 
-    /// The skill of this name, or else the one for this intent. That is disabled only if the intent has no other.
+    /// The first enabled skill for an intent. Returns the intent's default skill if none is enabled.
+    fn for_intent(&self, intent: Intent) -> &Arc<Skill> {
+        let has_intent = |skill: &&Arc<Skill>| skill.intent_types.contains(&intent);
+        let built_in = default_for(intent);
+        let default = self.get(&built_in.name).ok().filter(has_intent).unwrap_or(built_in);
+        if !self.is_disabled(default) {
+            return default;
+        }
+        let trusted = self.added().filter(|skill| self.is_trusted || skill.origin != Origin::Project);
+        trusted.filter(has_intent).find(|skill| !self.is_disabled(skill)).unwrap_or(default)
+    }
+
+    /// The skill called `name` or, without a name, the skill for `intent`.
     pub fn find(&self, name: Option<&str>, intent: Option<Intent>) -> Result<&Arc<Skill>> {
-        let Some(name) = name else {
-            let intent = intent.unwrap_or(Intent::CodeRefactor);
-            let default = self.get(&default_for(intent).name).ok().filter(|skill| skill.intent_types.contains(&intent));
-            let default = default.unwrap_or(default_for(intent));
-            let others = std::iter::once_with(|| self.added())
-                .flatten()
-                .filter(|skill| self.is_trusted || skill.origin != Origin::Project);
-            let mut able = [default].into_iter().chain(others).filter(|skill| skill.intent_types.contains(&intent));
-            return Ok(able.find(|skill| !self.is_disabled(skill)).unwrap_or(default));
-        };
+        let Some(name) = name else { return Ok(self.for_intent(intent.unwrap_or(Intent::CodeRefactor))) };
         let skill = self.get(name)?;
         if self.is_disabled(skill) {
             return Err(Error::usage(format!("The skill `{name}` is disabled. Run `seed skill enable {name}`.")));
@@ -108,7 +111,8 @@ impl Catalog {
         Ok(skill)
     }
 
-    /// At most `limit` of the added skills that are wanted. Of more, those whose words are in `code`.
+    /// The added skills that are enabled and wanted. If there are more than `limit`, the skills that share the most
+    /// keywords with `code` are kept.
     pub fn fitting(
         &self,
         is_wanted: impl Fn(&Skill) -> bool,
@@ -119,10 +123,9 @@ impl Catalog {
         if skills.len() > limit {
             let words: FxHashSet<u64> = search::keywords(&code()).collect();
             skills.sort_by_cached_key(|skill| {
-                std::cmp::Reverse((
-                    skill.keywords.iter().filter(|word| words.contains(*word)).count(),
-                    !skill.languages.is_empty(),
-                ))
+                let shared = skill.keywords.iter().filter(|word| words.contains(*word)).count();
+                let is_language_specific = !skill.languages.is_empty();
+                std::cmp::Reverse((shared, is_language_specific))
             });
             skills.truncate(limit);
         }
@@ -131,7 +134,7 @@ impl Catalog {
 
     pub fn workflows(&self) -> impl Iterator<Item = &Arc<Workflow>> {
         let mut seen = HashSet::new();
-        self.by_rank(|shelf| valid(&shelf.workflows), crate::built_in::workflows())
+        self.by_precedence(|shelf| valid(&shelf.workflows), crate::built_in::workflows())
             .filter(move |workflow| seen.insert(&workflow.name))
     }
 
@@ -139,7 +142,7 @@ impl Catalog {
         let by_file = || self.workflows().find(|workflow| workflow.path.file_stem() == Some(name.as_ref()));
         self.workflows().find(|workflow| workflow.name == name).or_else(by_file).ok_or_else(|| {
             let known = self.workflows().map(|workflow| workflow.name.as_str()).collect();
-            missing("workflow", name, self.shelves().flat_map(|shelf| &shelf.workflows), known)
+            not_found("workflow", name, self.shelves().flat_map(|shelf| &shelf.workflows), known)
         })
     }
 
@@ -151,12 +154,12 @@ impl Catalog {
         let mut notes: Vec<_> = (skills.chain(workflows))
             .filter_map(|(what, problems)| Some(format!("A {what} is skipped. {}", problems?.first()?)))
             .collect();
-        let mut seen = HashSet::new();
-        for skill in self.ranked_skills() {
+        let (mut seen_in_origin, mut seen) = (HashSet::new(), HashSet::new());
+        for skill in self.skills_by_precedence() {
             let (name, folder) = (&skill.name, skill.folder.display());
-            let is_second_here = !seen.insert((name, Some(skill.origin as u8)));
-            let is_shadowed = !seen.insert((name, None));
-            if is_second_here {
+            let is_duplicate = !seen_in_origin.insert((name, skill.origin));
+            let is_shadowed = !seen.insert(name);
+            if is_duplicate {
                 notes
                     .push(format!("{folder} is skipped, since another skill there is named `{name}` too. Rename one."));
             } else if is_shadowed && skill.origin == Origin::Project {

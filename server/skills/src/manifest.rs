@@ -10,10 +10,12 @@ use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::problem::{check_name, line_of, line_of_key, misspelt_keys, parse_yaml, titled};
-use crate::{Problem, Template};
+use crate::lines::line_containing;
+use crate::names::{check_name, misspelt_keys, title_case};
+use crate::read::parse_yaml;
+use crate::{Problem, Template, line_of_key};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Origin {
     Project,
@@ -47,7 +49,7 @@ pub struct Skill {
     pub input_format: Option<OutputFormat>,
     /// Whether a model may call tools. The default is the backend's setting.
     pub tools: Option<bool>,
-    /// It binds a `json_schema` output's `data`, and otherwise the response.
+    /// The schema for the `data` of a `json_schema` output, or for the whole response with any other format.
     #[serde(skip)]
     pub schema: Value,
     #[serde(skip)]
@@ -56,7 +58,7 @@ pub struct Skill {
     pub origin: Origin,
     #[serde(skip)]
     pub folder: PathBuf,
-    /// The telling words of its name and description.
+    /// Hashes of the longer words in the name, title and description.
     #[serde(skip)]
     pub(crate) keywords: Vec<u64>,
 }
@@ -140,7 +142,7 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Maps<T> {
     }
 }
 
-/// A range as Cargo or pip writes it, or as in "2.0+".
+/// Parses a range of versions in Cargo's or pip's syntax, or in the form "2.0+".
 pub fn version_range(text: &str) -> Option<semver::VersionReq> {
     let text = text.trim().replace("==", "=").replace("~=", "^");
     text.strip_suffix('+').map_or(text.clone(), |least| format!(">={least}")).parse().ok()
@@ -183,7 +185,7 @@ impl Skill {
             |file: &Path| file.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
         for file in self.required_files().filter(|file| !is_inside(file) || file.starts_with("~")) {
             let message = format!("`{file}` leads outside the project. Write it from the project's root.");
-            problems.push(Problem::new(path, line_of(text, &file.to_string()), message));
+            problems.push(Problem::new(path, line_containing(text, &file.to_string()), message));
         }
         problems
     }
@@ -196,7 +198,7 @@ impl Skill {
         self.context_requirements.iter().any(|requirement| requirement.line_ranges == Some(Need::Required))
     }
 
-    /// Each program that it needs, with a range of versions.
+    /// Each program that the skill needs, with a range of versions.
     pub fn programs(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let all = self.dependencies.iter().flat_map(|needs| [("python", &needs.python), ("node", &needs.node)]);
         all.filter_map(|(program, range)| Some((program, range.as_deref()?)))
@@ -211,25 +213,30 @@ impl Skill {
         format == OutputFormat::MarkdownReport || self.output_formats.contains(&format)
     }
 
-    /// The schema that a whole response must meet, unless it is about `data`.
+    /// The schema for a whole response. Returns `None` if the skill's schema describes only `data`.
     pub fn response_schema(&self) -> Option<&Value> {
         (!self.output_formats.contains(&OutputFormat::JsonSchema)).then_some(&self.schema)
     }
 
-    /// `aliases` are the editor's name for the file's language, and its extension.
+    /// Whether the skill is offered for a file. `aliases` are the editor's language id and the file's extension.
     pub fn is_for(&self, language: Option<&Language>, aliases: &[&str]) -> bool {
         let own = language.map(|language| if language.name == "tsx" { "typescript" } else { language.name });
         let is_named = |name: &String| aliases.iter().chain(&own).any(|alias| alias.eq_ignore_ascii_case(name));
         self.languages.is_empty() || self.languages.iter().any(is_named)
     }
 
-    /// Its title with no subject, such as "Generate Test".
+    /// The title without a trailing preposition, such as "Generate Test".
     pub fn action(&self) -> String {
         let bare = |title: &str| title.trim_end_matches(" for").trim_end_matches(" of").to_owned();
-        self.title.as_deref().map_or_else(|| titled(&self.name), bare)
+        self.title.as_deref().map_or_else(|| title_case(&self.name), bare)
     }
 
-    /// What `routes` and `actions` may call it.
+    /// The text that a search for skills looks at.
+    pub fn summary(&self) -> String {
+        format!("{}\n{}\n{}", self.name, self.title.as_deref().unwrap_or_default(), self.description)
+    }
+
+    /// The names by which the `routes` and `actions` settings can refer to the skill.
     pub fn names(&self) -> [&str; 2] {
         [&self.name, self.intent_types.first().name()]
     }

@@ -7,8 +7,10 @@ use seed_workspace::resolve_links;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::problem::{check_filled, line_of, line_of_key, parse_json, read_text, titled};
-use crate::{Case, Origin, Problem, Skill, Template, search};
+use crate::lines::{line_containing, line_of_pointer};
+use crate::names::{single_line, title_case};
+use crate::read::{check_not_empty, parse_json};
+use crate::{Case, Origin, Problem, Skill, Template, TemplateError, built_in, read_text, search};
 
 pub const MANIFEST: &str = "skill.yaml";
 pub(crate) const PARTS: [&str; 6] = [
@@ -23,7 +25,7 @@ const MAX_FILES: usize = 2000;
 
 pub struct Package {
     pub folder: PathBuf,
-    /// A manifest that is open in an editor.
+    /// The manifest's text in an editor, which is used in place of the file.
     pub unsaved_manifest: Option<String>,
 }
 
@@ -32,9 +34,10 @@ impl Package {
         Self { folder: folder.to_owned(), unsaved_manifest: None }
     }
 
-    /// Its files, by their paths within it. It refuses a link to anything but another of its files.
+    /// The package's files, relative to its folder. A link is an error unless it leads to another of these files.
     pub fn files(&self) -> Result<Vec<PathBuf>, Problem> {
-        let (real, mut files) = (resolve_links(&self.folder), Vec::new());
+        let real_folder = resolve_links(&self.folder);
+        let mut files = Vec::new();
         let walk = WalkDir::new(&self.folder).min_depth(1).sort_by_file_name().into_iter();
         for (count, entry) in walk.filter_entry(|entry| entry.file_name() != ".git").enumerate() {
             let unreadable =
@@ -43,7 +46,7 @@ impl Package {
             let refused = |message: &str| Err(Problem::new(entry.path(), 1, message));
             if count == MAX_FILES {
                 return refused(&format!("A skill may have {MAX_FILES} files. Remove some."));
-            } else if entry.path_is_symlink() && !resolve_links(entry.path()).starts_with(&real) {
+            } else if entry.path_is_symlink() && !resolve_links(entry.path()).starts_with(&real_folder) {
                 return refused("This link leads outside the package. Put the file itself there.");
             } else if entry.path().is_file() {
                 files.extend(entry.path().strip_prefix(&self.folder).map(Path::to_owned));
@@ -52,6 +55,24 @@ impl Package {
             }
         }
         Ok(files)
+    }
+
+    /// The test cases: each JSON file under `test_cases` with `input` in its name, and the matching output file.
+    pub fn cases(&self) -> Vec<Result<Case, Problem>> {
+        let mut cases = Vec::new();
+        for file in self.files().unwrap_or_default() {
+            let Some(name) = file.file_name().and_then(|name| name.to_str()) else { continue };
+            if !file.starts_with("test_cases") || !name.ends_with(".json") || !name.contains("input") {
+                continue;
+            }
+            let input_path = self.folder.join(&file);
+            let name = name.replace("valid_input", "input");
+            let outputs = ["expected_output", "output", "expected"]
+                .map(|word| input_path.with_file_name(name.replace("input", word)));
+            let output_path = outputs.iter().find(|path| path.exists()).unwrap_or(&outputs[0]);
+            cases.push(Case::read(input_path, output_path.clone()));
+        }
+        cases
     }
 
     pub fn load(&self, origin: Origin) -> Result<Skill, Vec<Problem>> {
@@ -63,14 +84,14 @@ impl Package {
         let others = [read_text(&readme).err(), Case::read_input(&input).err(), Case::read_output(&output).err()];
         match (skill, schema, prompt) {
             (Ok(mut skill), Ok(schema), Ok(prompt)) if others.iter().all(Option::is_none) => {
-                let replaced = crate::built_in().iter().find(|own| own.name == skill.name);
-                let title = skill.title.take().map(|title| title.split_whitespace().collect::<Vec<_>>().join(" "));
-                skill.title = title.or_else(|| replaced.map_or(Some(titled(&skill.name)), |own| own.title.clone()));
+                skill.title = skill.title.as_deref().map(single_line).or_else(|| default_title(&skill.name));
                 skill.keywords = search::keywords(&skill.summary()).collect();
                 skill.keywords.sort_unstable();
                 skill.keywords.dedup();
-                (skill.schema, skill.prompt, skill.origin, skill.folder) =
-                    (schema, prompt, origin, self.folder.clone());
+                skill.schema = schema;
+                skill.prompt = prompt;
+                skill.origin = origin;
+                skill.folder = self.folder.clone();
                 Ok(skill)
             }
             (skill, schema, prompt) => {
@@ -81,43 +102,43 @@ impl Package {
     }
 }
 
+/// A skill that replaces a built-in skill keeps the built-in title.
+fn default_title(name: &str) -> Option<String> {
+    match built_in().iter().find(|skill| skill.name == name) {
+        Some(replaced) => replaced.title.clone(),
+        None => Some(title_case(name)),
+    }
+}
+
 fn read_prompt(path: &Path) -> Result<Template, Problem> {
     let text = read_text(path)?.replace("\r\n", "\n").replace('\r', "\n");
-    check_filled(path, &text)?;
-    let template = Template::parse(&text);
-    let checked = template.and_then(|template| template.check_names().map(|()| template));
-    checked.map_err(|(line, message)| Problem::new(path, line, message))
+    check_not_empty(path, &text)?;
+    let problem = |(line, error): (usize, TemplateError)| Problem::new(path, line, error.to_string());
+    let template = Template::parse(&text).map_err(problem)?;
+    template.check_names().map_err(problem)?;
+    Ok(template)
 }
 
 fn read_schema(path: &Path) -> Result<Value, Problem> {
     let text = read_text(path)?;
     let schema = parse_json(path, &text)?;
-    if let Some(target) = foreign_reference(&schema) {
+    if let Some(target) = external_reference(&schema) {
         let message = format!("The `$ref` to `{target}` leads out of this file. Put that schema under `definitions`.");
-        return Err(Problem::new(path, line_of(&text, target), message));
+        return Err(Problem::new(path, line_containing(&text, target), message));
     }
     check_schema(&schema).map_err(|error| {
         let pointer = error.recovery_suggestion.pointer.clone().unwrap_or_default();
-        Problem::new(path, line_at(&text, &pointer), format!("{error} Mend it."))
+        Problem::new(path, line_of_pointer(&text, &pointer), format!("{error} Mend it."))
     })?;
     Ok(schema)
 }
 
-/// The line of a JSON pointer, by finding each of its keys below the one before.
-pub(crate) fn line_at(text: &str, pointer: &str) -> usize {
-    let below = |line: usize, key: &str| {
-        let rest = text.lines().skip(line - 1).collect::<Vec<_>>().join("\n");
-        line + line_of_key(&rest, key) - 1
-    };
-    pointer.split('/').fold(1, below)
-}
-
-fn foreign_reference(schema: &Value) -> Option<&str> {
+fn external_reference(schema: &Value) -> Option<&str> {
     match schema {
-        Value::Array(items) => items.iter().find_map(foreign_reference),
+        Value::Array(items) => items.iter().find_map(external_reference),
         Value::Object(fields) => {
             let own = fields.get("$ref").and_then(Value::as_str).filter(|target| !target.starts_with('#'));
-            own.or_else(|| fields.values().find_map(foreign_reference))
+            own.or_else(|| fields.values().find_map(external_reference))
         }
         _ => None,
     }

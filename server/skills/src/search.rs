@@ -1,44 +1,50 @@
-//! Finds skills or tools by what they say of themselves.
+//! Searches the names and descriptions of skills and tools.
 
 use std::hash::BuildHasher as _;
 
 use seed_protocol::{Error, Result};
 
-use crate::Skill;
-
 /// Lower-case words, with identifiers split and a plural's `s` dropped.
 pub fn tokens(text: &str) -> impl Iterator<Item = String> + '_ {
-    let mut was_lower = false;
-    let starts = text.char_indices().filter(move |&(_, c)| {
-        // Scripts that have no spaces are matched a character at a time.
-        std::mem::replace(&mut was_lower, c.is_lowercase()) && c.is_uppercase() || c >= '\u{2e80}'
-    });
-    let mut from = 0;
-    let pieces =
-        starts.map(|(at, _)| at).chain([text.len()]).map(move |at| &text[std::mem::replace(&mut from, at)..at]);
-    pieces.flat_map(|piece| piece.split(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty()).map(|word| {
-        word.strip_suffix('s').filter(|stem| stem.len() > 2 && !stem.ends_with('s')).unwrap_or(word).to_lowercase()
-    })
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    let mut is_after_lowercase = false;
+    for (at, c) in text.char_indices() {
+        // CJK text has no spaces, so each of its characters starts a word.
+        if (is_after_lowercase && c.is_uppercase()) || c >= '\u{2e80}' {
+            pieces.push(&text[start..at]);
+            start = at;
+        }
+        is_after_lowercase = c.is_lowercase();
+    }
+    pieces.push(&text[start..]);
+    let words = pieces.into_iter().flat_map(|piece| piece.split(|c: char| !c.is_alphanumeric()));
+    words.filter(|word| !word.is_empty()).map(|word| singular(word).to_lowercase())
 }
 
-/// Hashes of the words that are long enough to be telling. The menu compares these for every skill.
+fn singular(word: &str) -> &str {
+    word.strip_suffix('s').filter(|stem| stem.len() > 2 && !stem.ends_with('s')).unwrap_or(word)
+}
+
+/// Hashes of the longer words. The menu compares keywords for every skill, and hashes are quick to compare.
 pub(crate) fn keywords(text: &str) -> impl Iterator<Item = u64> + '_ {
     tokens(text).filter(|word| word.len() > 3).map(|word| rustc_hash::FxBuildHasher.hash_one(word))
 }
 
-struct Identifiers;
+struct IdentifierTokenizer;
 
-impl bm25::Tokenizer for Identifiers {
+impl bm25::Tokenizer for IdentifierTokenizer {
     fn tokenize(&self, text: &str) -> Vec<String> {
         tokens(text).collect()
     }
 }
 
-/// The indexes of the texts that fit the words, best first by BM25.
+/// The indexes of the texts that match `words`, best first by BM25.
 pub fn ranked(texts: &[String], words: &str) -> Vec<usize> {
     let documents = texts.iter().enumerate().map(|(index, text)| bm25::Document::new(index, text));
     let engine =
-        bm25::SearchEngineBuilder::<usize, u32, _>::with_tokenizer_and_documents(Identifiers, documents).build();
+        bm25::SearchEngineBuilder::<usize, u32, _>::with_tokenizer_and_documents(IdentifierTokenizer, documents)
+            .build();
     let mut found = engine.search(words, None);
     found.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.document.id.cmp(&b.document.id)));
     found.into_iter().map(|result| result.document.id).collect()
@@ -50,13 +56,6 @@ pub fn matching(texts: &[String], pattern: &str) -> Result<Vec<usize>> {
     let pattern =
         pattern.map_err(|error| Error::usage(format!("That is not a regular expression. Mend it: {error}")))?;
     Ok((0..texts.len()).filter(|&index| pattern.is_match(&texts[index])).collect())
-}
-
-impl Skill {
-    /// What a search looks at.
-    pub fn summary(&self) -> String {
-        format!("{}\n{}\n{}", self.name, self.title.as_deref().unwrap_or_default(), self.description)
-    }
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The skills and workflows in one folder. They are read again when they change, with no file watcher.
+//! The skills and workflows in one folder. Changes are detected by comparing file stamps, not by a file watcher.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -15,12 +15,12 @@ use crate::{Origin, Package, Problem, Skill, Workflow, read_text};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Freshness {
     Exact,
-    /// For the menu. Among many skills, an edit to a valid one shows a moment later.
+    /// For the menu. When there are many skills, an edit to a valid skill is noticed after a short delay.
     Quick,
 }
 
-/// With more entries than this, a quick look leaves the valid ones to a background thread.
-const FEW: usize = 8;
+/// The most skills that `Freshness::Quick` checks before it returns. A background thread checks the rest.
+const MAX_QUICK_CHECKS: usize = 8;
 const REFRESH_AFTER: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
@@ -37,7 +37,7 @@ pub struct Shelf {
     /// The first valid skill of each name.
     pub(crate) by_name: FxHashMap<String, Arc<Skill>>,
     /// The first few entries that did not load.
-    faulty: Vec<Arc<Entry<Skill>>>,
+    invalid: Vec<Arc<Entry<Skill>>>,
     folders: [Stamp; 2],
     read_at: Instant,
     is_refreshing: AtomicBool,
@@ -46,49 +46,71 @@ pub struct Shelf {
 static SHELVES: LazyLock<Mutex<HashMap<PathBuf, Arc<Shelf>>>> = LazyLock::new(Mutex::default);
 
 fn stamps(path: &Path) -> Vec<Stamp> {
-    let parts = PARTS.iter().filter(|_| path.is_dir()).map(|part| stamp(&path.join(part)));
-    parts.chain([stamp(path)]).collect()
+    let mut stamps = Vec::new();
+    if path.is_dir() {
+        stamps.extend(PARTS.iter().map(|part| stamp(&path.join(part))));
+    }
+    stamps.push(stamp(path));
+    stamps
 }
 
 impl Shelf {
-    /// `folder` is the one that holds `skills` and `workflows`.
+    /// `folder` is the parent of the `skills` and `workflows` folders.
     pub fn of(folder: &Path, origin: Origin, freshness: Freshness) -> Arc<Self> {
-        let known = lock(&SHELVES).get(folder).cloned();
+        let cached = lock(&SHELVES).get(folder).cloned();
         let folders = ["skills", "workflows"].map(|name| stamp(&folder.join(name)));
-        if let Some(shelf) = known.as_ref().filter(|shelf| freshness == Freshness::Quick && shelf.folders == folders) {
-            let is_many = shelf.skills.len() > FEW;
-            let mut watched = if is_many { &shelf.faulty } else { &shelf.skills }.iter();
-            if watched.all(|entry| entry.is_current()) && shelf.workflows.iter().all(|entry| entry.is_current()) {
-                if is_many
-                    && shelf.read_at.elapsed() > REFRESH_AFTER
-                    && !shelf.is_refreshing.swap(true, Ordering::Relaxed)
-                {
-                    let folder = folder.to_owned();
-                    std::thread::spawn(move || Self::of(&folder, origin, Freshness::Exact));
-                }
-                return shelf.clone();
-            }
+        if freshness == Freshness::Quick
+            && let Some(shelf) = &cached
+            && shelf.folders == folders
+            && shelf.passes_quick_check()
+        {
+            shelf.refresh_in_background(folder, origin);
+            return shelf.clone();
         }
+        let shelf = Arc::new(Self::read(folder, origin, folders, cached.as_deref()));
+        lock(&SHELVES).insert(folder.to_owned(), shelf.clone());
+        shelf
+    }
+
+    fn has_many_skills(&self) -> bool {
+        self.skills.len() > MAX_QUICK_CHECKS
+    }
+
+    fn passes_quick_check(&self) -> bool {
+        let skills = if self.has_many_skills() { &self.invalid } else { &self.skills };
+        skills.iter().all(|entry| entry.is_current()) && self.workflows.iter().all(|entry| entry.is_current())
+    }
+
+    /// Reads the folder again on another thread, if the quick check skips some skills and the shelf is old.
+    fn refresh_in_background(&self, folder: &Path, origin: Origin) {
+        if self.has_many_skills()
+            && self.read_at.elapsed() > REFRESH_AFTER
+            && !self.is_refreshing.swap(true, Ordering::Relaxed)
+        {
+            let folder = folder.to_owned();
+            std::thread::spawn(move || Self::of(&folder, origin, Freshness::Exact));
+        }
+    }
+
+    /// Reads a folder, and reuses the unchanged entries of `cached`.
+    fn read(folder: &Path, origin: Origin, folders: [Stamp; 2], cached: Option<&Self>) -> Self {
         let is_yaml = |path: &Path| path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml");
-        // A cloned project must not be able to show us the rest of the machine.
-        let home = (origin == Origin::Project).then(|| folder.parent()).flatten();
+        // A link in a cloned project must not expose files outside the project.
+        let project_root = if origin == Origin::Project { folder.parent() } else { None };
         let load_skill = |path: &Path| Package::at(path).load(origin);
         let load_workflow = |path: &Path| Workflow::parse(path, &read_text(path).map_err(|problem| vec![problem])?);
-        let (skills, workflows) =
-            known.as_ref().map(|shelf| (&shelf.skills[..], &shelf.workflows[..])).unwrap_or_default();
-        let skills = Entry::all_in(&folder.join("skills"), home, skills, Path::is_dir, load_skill);
+        let (skills, workflows) = cached.map(|shelf| (&shelf.skills[..], &shelf.workflows[..])).unwrap_or_default();
+        let skills = Entry::all_in(&folder.join("skills"), project_root, skills, Path::is_dir, load_skill);
         let valid = skills.iter().rev().filter_map(|entry| entry.loaded.as_ref().ok());
-        let shelf = Arc::new(Self {
+        Self {
             by_name: valid.map(|skill| (skill.name.clone(), skill.clone())).collect(),
-            faulty: skills.iter().filter(|entry| entry.loaded.is_err()).take(FEW).cloned().collect(),
+            invalid: skills.iter().filter(|entry| entry.loaded.is_err()).take(MAX_QUICK_CHECKS).cloned().collect(),
             skills,
-            workflows: Entry::all_in(&folder.join("workflows"), home, workflows, is_yaml, load_workflow),
+            workflows: Entry::all_in(&folder.join("workflows"), project_root, workflows, is_yaml, load_workflow),
             folders,
             read_at: Instant::now(),
             is_refreshing: AtomicBool::new(false),
-        });
-        lock(&SHELVES).insert(folder.to_owned(), shelf.clone());
-        shelf
+        }
     }
 }
 
@@ -97,11 +119,11 @@ impl<T> Entry<T> {
         self.stamps == stamps(&self.path)
     }
 
-    /// `known` is sorted by path, as the result is.
+    /// Loads a folder's entries in order of path. `cached` must be in the same order.
     fn all_in(
         folder: &Path,
-        home: Option<&Path>,
-        known: &[Arc<Self>],
+        project_root: Option<&Path>,
+        cached: &[Arc<Self>],
         is_wanted: impl Fn(&Path) -> bool,
         load: impl Fn(&Path) -> Result<T, Vec<Problem>>,
     ) -> Vec<Arc<Self>> {
@@ -111,22 +133,21 @@ impl<T> Entry<T> {
         paths.sort();
         let entry = |path: PathBuf| {
             let stamps = stamps(&path);
-            let earlier = known.binary_search_by(|entry| entry.path.cmp(&path)).ok().map(|index| &known[index]);
-            earlier.filter(|entry| entry.stamps == stamps).cloned().unwrap_or_else(|| {
-                let loaded = if home.is_some_and(|home| !resolve_links(&path).starts_with(home)) {
-                    Err(vec![Problem::new(
-                        &path,
-                        1,
-                        "This link leads outside the project. Put the files themselves there.",
-                    )])
-                } else if path.is_dir() && stamps[..3].iter().all(Option::is_none) {
-                    // A folder of notes is no package, and no fault.
-                    Err(Vec::new())
-                } else {
-                    load(&path).map(Arc::new)
-                };
-                Arc::new(Self { path, stamps, loaded })
-            })
+            if let Ok(index) = cached.binary_search_by(|entry| entry.path.cmp(&path))
+                && cached[index].stamps == stamps
+            {
+                return cached[index].clone();
+            }
+            let loaded = if project_root.is_some_and(|root| !resolve_links(&path).starts_with(root)) {
+                let message = "This link leads outside the project. Put the files themselves there.";
+                Err(vec![Problem::new(&path, 1, message)])
+            } else if path.is_dir() && stamps[..3].iter().all(Option::is_none) {
+                // A folder with no manifest, schema or prompt is not a package, and is skipped silently.
+                Err(Vec::new())
+            } else {
+                load(&path).map(Arc::new)
+            };
+            Arc::new(Self { path, stamps, loaded })
         };
         paths.into_iter().map(entry).collect()
     }
