@@ -24,16 +24,16 @@ jobs:
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: cargo test --locked --lib -p seed-language-server
       - run: scripts/archive
-      - run: pipx run maturin build --release --locked --out target/dist
-      - run: npm ci && npm run package && mv seed.vsix "../../target/dist/seed-$RUNNER_OS-$RUNNER_ARCH.vsix"
+      - run: pipx run maturin build --locked --out target/packages
+      - run: npm ci && npm run package && mv seed.vsix "../../target/packages/seed-$RUNNER_OS-$RUNNER_ARCH.vsix"
         working-directory: editors/vscode
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
           path: |
-            target/dist/*.tar.gz
-            target/dist/*.whl
-            target/dist/*.vsix
+            target/packages/*.tar.gz
+            target/packages/*.whl
+            target/packages/*.vsix
 
   publish:
     needs: build

@@ -8,10 +8,10 @@ import { build } from "esbuild";
 
 const name = process.platform === "win32" ? "seed.exe" : "seed";
 if (!process.env.SEED_BIN) {
-  execFileSync("cargo", ["build", "--release", "--locked"], { cwd: "../..", stdio: "inherit" });
+  execFileSync("cargo", ["build", "--profile", "dist", "--locked"], { cwd: "../..", stdio: "inherit" });
 }
 mkdirSync("bin", { recursive: true });
-copyFileSync(process.env.SEED_BIN ?? `../../target/release/${name}`, `bin/${name}`);
+copyFileSync(process.env.SEED_BIN ?? `../../target/dist/${name}`, `bin/${name}`);
 copyFileSync("../../LICENSE", "LICENSE");
 await build({ entryPoints: ["src/extension.ts"], bundle: true, platform: "node", external: ["vscode"], outdir: "out" });
 await createVSIX({

@@ -16,8 +16,8 @@ const MAX_TREE_DEPTH: usize = 50_000;
 
 impl Language {
     /// Whether a syntax error may be wrong, because macros hide what the code really is.
-    pub fn has_doubtful_parser(&self) -> bool {
-        self.traits.has_doubtful_parser
+    pub fn parser_may_be_wrong(&self) -> bool {
+        self.traits.parser_may_be_wrong
     }
 
     pub fn syntax_errors(&self, text: &str) -> Vec<SyntaxError> {

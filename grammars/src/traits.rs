@@ -59,7 +59,7 @@ pub struct Traits {
     /// Names that need no definition. If the list is empty, undefined names are not looked for.
     pub builtins: &'static str,
     /// Whether the parser's errors may be wrong, because macros hide what the code really is.
-    pub has_doubtful_parser: bool,
+    pub parser_may_be_wrong: bool,
     /// Whether the strict parser gives up at an error, and so misses the errors further down.
     pub parser_stops_at_first_error: bool,
     /// A word that every import contains. The search for imports ends at its last occurrence.

@@ -73,7 +73,8 @@ pub(crate) fn unless_tests_failed(proposal: &Proposal, subject: &str, maker: &st
         return Ok(());
     }
     terminal::note(&proposal.review(&format!("the change to {subject}"), maker));
-    Err(Error::refused(format!("The change was refused: {failure}. Run it again, or add --force to take it anyway.")))
+    Err(Error::refused(format!("The change was refused: {failure}."))
+        .hint("Run it again, or add --force to take it anyway."))
 }
 
 pub(crate) fn size(change: &Change) -> String {
@@ -114,9 +115,8 @@ async fn get_consent(project: &Project, proposal: &Proposal, title: &str, maker:
         return if is_agreed { Ok(()) } else { Err(Error::refused("No file was changed.")) };
     }
     let flag = flag_for(decision).unwrap_or_default();
-    Err(Error::refused(format!(
-        "No file was changed, since {reason}. Read the diff above, then add {flag} to take it."
-    )))
+    Err(Error::refused(format!("No file was changed, since {reason}."))
+        .hint(format!("Read the diff above, then add {flag} to take it.")))
 }
 
 /// Writes a proposal to disk, over whatever has changed there since it was made.
@@ -130,8 +130,8 @@ pub(crate) async fn land(
     get_consent(project, &proposal.as_of(&*project.snapshot()?), title, maker, consent).await?;
     // The user may have taken a while to answer.
     let now = project.snapshot()?;
-    let change = seed_engine::carry(&proposal.change, &now)
-        .map_err(|error| error.reword(|cause| format!("{cause} No file was changed. Run it again.")))?;
+    let change =
+        seed_engine::carry(&proposal.change, &now).map_err(|error| error.hint("No file was changed. Run it again."))?;
     seed_engine::stash_before(&project.loaded.settings, &change, &now, title)
         .into_iter()
         .for_each(|note| terminal::warn(&note));

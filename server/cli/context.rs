@@ -10,7 +10,7 @@ pub(crate) fn execute(project: &Project, arguments: &run::Arguments) -> Result<S
         match job.and_then(|job| job.requests()) {
             Ok(requests) => text.extend(requests.iter().map(|request| format!("{:#}\n", json!(request)))),
             Err(error) => {
-                terminal::error(&error.message);
+                terminal::error(&error.to_string());
                 is_whole = false;
             }
         }

@@ -51,10 +51,13 @@ pub(crate) async fn execute(project: Result<Project>) -> Result<Success> {
         }
     }
     let git = seed_workspace::git::version()
-        .map_err(|_| Error::usage("git is not on PATH. Install it for `git_diff` and `git_stash`."));
+        .map_err(|_| Error::usage("git is not on PATH.").hint("Install it for `git_diff` and `git_stash`."));
     checks.push(("git".into(), git));
     for (name, outcome) in &checks {
-        let (verdict, words) = outcome.as_ref().map_or_else(|error| ("FAIL", &error.message), |words| ("ok  ", words));
+        let (verdict, words) = match outcome {
+            Ok(words) => ("ok  ", words.clone()),
+            Err(error) => ("FAIL", error.to_string()),
+        };
         terminal::print(&format!("{verdict} {name}: {words}\n"))?;
     }
     Ok(checks.iter().all(|(_, outcome)| outcome.is_ok()))
@@ -70,8 +73,9 @@ async fn backend(project: &Project, choice: &Choice, is_only: bool) -> Result<St
     }
     engine.connect(choice, settings).await?;
     if let Some(program) = choice.config.command.iter().flatten().next().filter(|_| choice.config.is_agent()) {
-        let missing =
-            || Error::usage(format!("`{program}` is not on PATH. Install it, or set this backend's `command`."));
+        let missing = || {
+            Error::usage(format!("`{program}` is not on PATH.")).hint("Install it, or set this backend's `command`.")
+        };
         let path = find_program(program, &search_path(), &project.root).ok_or_else(missing)?;
         return Ok(format!("an agent at {}, which was not started. It runs only in a trusted project", path.display()));
     }
@@ -82,9 +86,8 @@ async fn backend(project: &Project, choice: &Choice, is_only: bool) -> Result<St
         }
         Some(model) if !models.is_empty() || choice.config.kind == Some(seed_settings::BackendKind::Ollama) => {
             let some = models.iter().take(5).cloned().collect::<Vec<_>>().join(", ");
-            Err(Error::usage(format!(
-                "It does not list the model {model}. Install that, or run `seed setup` to pick from: {some}"
-            )))
+            Err(Error::usage(format!("It does not list the model {model}."))
+                .hint(format!("Install that, or run `seed setup` to pick from: {some}")))
         }
         _ => Ok(format!("{}; it lists no models, so no more was checked", choice.key_source())),
     }

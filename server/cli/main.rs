@@ -2,6 +2,7 @@
 
 mod apply;
 mod context;
+mod debug_log;
 mod doctor;
 mod eval;
 mod findings;
@@ -118,8 +119,11 @@ impl Project {
         if seed_engine::recover_writes() {
             terminal::warn("An earlier write was interrupted, and its files are back as they were. Run that again.");
         }
-        let folder = std::env::current_dir()
-            .map_err(|error| Error::usage(format!("The working folder cannot be read: {error}. Change to another.")))?;
+        let folder = std::env::current_dir().map_err(|error| {
+            Error::usage(format!("The working folder cannot be read: {error}."))
+                .hint("Change to another.")
+                .caused_by(error)
+        })?;
         let root = seed_workspace::find_root(&folder, &folder);
         let loaded = Sources { config_file, flags, ..Sources::default() }.load(&root)?;
         Ok(Self { folder, root, loaded, engine: Engine::default() })
@@ -139,7 +143,9 @@ impl Project {
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK).enable_all().build();
     runtime
-        .map_err(|error| Error::unavailable(format!("No thread can be started: {error}. Try again.")))?
+        .map_err(|error| {
+            Error::unavailable(format!("No thread can be started: {error}.")).hint("Try again.").caused_by(error)
+        })?
         .block_on(work)
 }
 
@@ -157,9 +163,11 @@ fn until_stopped<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 fn execute(Cli { config, command }: Cli) -> Result<Success> {
     let project = |flags: Value| Project::open(config.clone(), flags);
     match command {
-        Command::Lsp { .. } => seed_language_server::serve(config)
-            .map(|code| code == ExitCode::SUCCESS)
-            .map_err(|error| Error::unavailable(format!("The server cannot start: {error}. Try again."))),
+        Command::Lsp { .. } => {
+            seed_language_server::serve(config).map(|code| code == ExitCode::SUCCESS).map_err(|error| {
+                Error::unavailable(format!("The server cannot start: {error}.")).hint("Try again.").caused_by(error)
+            })
+        }
         Command::Run(arguments) => {
             let outcome = project(arguments.model.settings())
                 .and_then(|project| until_stopped(run::execute(Arc::new(project.with_warnings()), &arguments)));
@@ -195,12 +203,14 @@ fn execute(Cli { config, command }: Cli) -> Result<Success> {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
+    debug_log::start();
     let worker = std::thread::Builder::new().stack_size(STACK).spawn(|| execute(cli));
     match worker.map(std::thread::JoinHandle::join) {
         Ok(Ok(Ok(true))) => ExitCode::SUCCESS,
         Ok(Ok(Err(error))) => {
-            terminal::error(&error.message);
-            ExitCode::from(if error.is_usage { 2 } else { 1 })
+            tracing::error!(error = &error as &dyn std::error::Error, kind = ?error.kind);
+            terminal::error(&error.to_string());
+            ExitCode::from(if error.is_usage() { 2 } else { 1 })
         }
         _ => ExitCode::FAILURE,
     }

@@ -67,9 +67,8 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
                 || job.format() != seed_protocol::OutputFormat::JsonSchema
         })
     {
-        return Err(Error::usage(
-            "--sarif needs an audit's findings. Use --intent security_audit, with no other output format.",
-        ));
+        return Err(Error::usage("--sarif needs an audit's findings.")
+            .hint("Use --intent security_audit, with no other output format."));
     }
     let title = first
         .as_ref()
@@ -82,7 +81,11 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
         let (project, host) = (project.clone(), host.clone());
         let work = tokio::spawn(async move { job?.run(&project.engine, &*host).await });
         async move {
-            (name, work.await.unwrap_or_else(|_| Err(Error::refused("The job hit a bug in Seed. Please report it."))))
+            (
+                name,
+                work.await
+                    .unwrap_or_else(|_| Err(Error::refused("The job hit a bug in Seed.").hint("Please report it."))),
+            )
         }
     };
     let mut outcomes = futures_util::stream::iter(jobs).map(start).buffered(JOBS_AT_ONCE);
@@ -114,11 +117,11 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
         });
         match added {
             // Wrong settings would fail every file alike.
-            Err(error) if count == 1 || error.is_usage && !target.names_lines() => return Err(error),
+            Err(error) if count == 1 || error.is_usage() && !target.names_lines() => return Err(error),
             Err(error) => {
                 bar.suspend(|| {
-                    terminal::error(&if error.message.starts_with(&name) {
-                        error.message.clone()
+                    terminal::error(&if error.to_string().starts_with(&name) {
+                        error.to_string()
                     } else {
                         format!("{name}: {error}")
                     })
@@ -129,7 +132,7 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
         }
     }
     let (Some(mut finished), Some(job)) = (joined, first) else {
-        return Err(failures.swap_remove(0).reword(|_| format!("All {count} files failed, for the reasons above.")));
+        return Err(failures.swap_remove(0).reworded(format!("All {count} files failed, for the reasons above.")));
     };
     if count > 1 {
         finished = job.check_together(finished, &project.engine, &*host).await?;
@@ -141,9 +144,8 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
         }
         if arguments.apply && !failures.is_empty() {
             let failed = counted(failures.len(), "file");
-            return Err(Error::refused(format!(
-                "{failed} of {count} failed, so no file was changed. Mend what is named above, or leave it out of --files."
-            )));
+            return Err(Error::refused(format!("{failed} of {count} failed, so no file was changed."))
+                .hint("Mend what is named above, or leave it out of --files."));
         } else if proposal.change.is_empty() {
             let nothing = if count == 1 {
                 job.nothing_to_do()
@@ -172,9 +174,8 @@ pub(crate) async fn execute(project: Arc<Project>, arguments: &Arguments) -> Res
             if failures.is_empty() { audit.tally() } else { format!("incomplete, with {} in the rest", audit.tally()) };
         terminal::note(&format!("{title}: {verdict} ({}).", finished.credit()));
     } else if arguments.sarif.is_some() {
-        return Err(Error::refused(
-            "The backend gave a report and no findings, so there is no SARIF. Upgrade it to Seed 2.1.",
-        ));
+        return Err(Error::refused("The backend gave a report and no findings, so there is no SARIF.")
+            .hint("Upgrade it to Seed 2.1."));
     } else {
         if let Outcome::Commands { notes, .. } = &finished.outcome {
             notes.iter().for_each(|note| terminal::note(note));
@@ -201,9 +202,8 @@ async fn confirm_cost<'j>(jobs: impl Iterator<Item = &'j Job>, is_agreed: bool) 
     {
         return Ok(());
     }
-    Err(Error::usage(format!(
-        "This would send {requests} requests to a model, so nothing was sent. Add --yes to go on."
-    )))
+    Err(Error::usage(format!("This would send {requests} requests to a model, so nothing was sent."))
+        .hint("Add --yes to go on."))
 }
 
 fn print_result(

@@ -42,7 +42,7 @@ pub(crate) struct Target {
 
 fn intent(name: &str) -> Result<Intent> {
     name.parse().map_err(|error: Error| match seed_skills::built_in().iter().any(|skill| skill.name == name) {
-        true => Error::usage(format!("`{name}` is a skill, and not an intent. Use --skill {name}.")),
+        true => Error::usage(format!("`{name}` is a skill, and not an intent.")).hint(format!("Use --skill {name}.")),
         false => error,
     })
 }
@@ -82,13 +82,13 @@ impl Target {
         // Among many files, an empty one is only something to pass over.
         paths.retain(|path| !is_many || snapshot.get(path).is_none_or(|file| !file.text.trim().is_empty()));
         if paths.is_empty() {
-            return Err(Error::usage("Only test files or empty files match. Name the code to work on."));
+            return Err(Error::usage("Only test files or empty files match.").hint("Name the code to work on."));
         }
         let job = |path: PathBuf| {
             (snapshot.name(&path), Job::new(Task { path, ..task.clone() }, &project.loaded, snapshot.clone()))
         };
         let mut jobs: Vec<_> = paths.into_iter().map(job).collect();
-        let is_misused = |job: &Result<Job>| job.as_ref().is_err_and(|error| error.is_usage);
+        let is_misused = |job: &Result<Job>| job.as_ref().is_err_and(|error| error.is_usage());
         project.loaded.route(&skill.names())?;
         if jobs.iter().all(|(_, job)| is_misused(job)) {
             jobs.swap_remove(0).1?;
@@ -109,9 +109,8 @@ impl Target {
                 snapshot.glob(&project.folder, pattern)?
             };
             if found.is_empty() {
-                return Err(Error::usage(format!(
-                    "No file that Seed may read matches `{pattern}`. Check the path, .gitignore and `exclude`."
-                )));
+                return Err(Error::usage(format!("No file that Seed may read matches `{pattern}`."))
+                    .hint("Check the path, .gitignore and `exclude`."));
             }
             paths.extend(found);
         }

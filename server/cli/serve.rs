@@ -44,15 +44,15 @@ pub(crate) async fn execute(project: Project, arguments: &Arguments) -> Result<S
     let variable = arguments.api_key_env.as_deref().unwrap_or("SEED_SERVE_KEY");
     let key = std::env::var(variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
     let unusable = |error: std::io::Error| {
-        Error::usage(format!("Seed cannot listen on {}: {error}. Choose another --listen.", arguments.listen))
+        Error::usage(format!("Seed cannot listen on {}: {error}.", arguments.listen))
+            .hint("Choose another --listen.")
+            .caused_by(error)
     };
     let addresses: Vec<SocketAddr> = tokio::net::lookup_host(&arguments.listen).await.map_err(unusable)?.collect();
     if key.is_none() && (arguments.api_key_env.is_some() || addresses.iter().any(|address| !address.ip().is_loopback()))
     {
-        return Err(Error::usage(format!(
-            "Serving on {} needs a key, and {variable} is not set. Set it.",
-            arguments.listen
-        )));
+        return Err(Error::usage(format!("Serving on {} needs a key, and {variable} is not set.", arguments.listen))
+            .hint("Set it."));
     }
     seed_skills::built_in().iter().try_for_each(|skill| project.loaded.route(&skill.names()).map(drop))?;
     // After it, requests that have begun are finished and no new ones are taken.
@@ -105,7 +105,7 @@ impl Service {
     async fn answer(&self, http: HttpRequest) -> Result<Value, (StatusCode, Error)> {
         self.admit(http.headers())?;
         let busy = |_| {
-            let mut error = Error::unavailable("This backend has too much work. Try again shortly.");
+            let mut error = Error::unavailable("This backend has too much work.").hint("Try again shortly.");
             error.recovery_suggestion.retry_after_seconds = Some(2.0);
             with_status(error)
         };
@@ -114,8 +114,9 @@ impl Service {
         let version = Version::of_peer(http.headers().get(VERSION_HEADER).map(|value| value.to_str().unwrap_or("?")))
             .map_err(with_status)?;
         let reading = axum::body::to_bytes(http.into_body(), limits::MESSAGE.bytes());
-        let slow =
-            |_| (StatusCode::REQUEST_TIMEOUT, Error::invalid("The request's body did not arrive. Send it again."));
+        let slow = |_| {
+            (StatusCode::REQUEST_TIMEOUT, Error::invalid("The request's body did not arrive.").hint("Send it again."))
+        };
         let body = tokio::time::timeout(BODY_PATIENCE, reading).await.map_err(slow)?;
         let body = body.map_err(|_| (StatusCode::PAYLOAD_TOO_LARGE, limits::MESSAGE.exceeded("The request")))?;
         let json: Value = serde_json::from_slice(&body)
@@ -132,7 +133,7 @@ impl Service {
 }
 
 fn with_status(error: Error) -> (StatusCode, Error) {
-    let status = match error.error_code {
+    let status = match error.code() {
         ErrorCode::InvalidRequest | ErrorCode::UnknownIntentType => StatusCode::BAD_REQUEST,
         ErrorCode::ContextOverflow | ErrorCode::ValidationFailed => StatusCode::UNPROCESSABLE_ENTITY,
         ErrorCode::StaleContext => StatusCode::CONFLICT,

@@ -87,7 +87,7 @@ pub(crate) async fn execute(config_file: Option<PathBuf>, arguments: &Arguments)
         terminal::note("An agent runs only in projects where you have run `seed trust`.");
     }
     if let Err(error) = engine.connect(&choice, &settings).await {
-        terminal::warn(&error.message);
+        terminal::warn(&error.to_string());
     }
     Ok(true)
 }
@@ -127,7 +127,7 @@ fn pick(what: &str, options: &[String], default: Option<&str>) -> Result<String>
         Ok(number) => options.get(number.wrapping_sub(1)).map(String::as_str),
         Err(_) => Some(answer.as_str()).filter(|answer| !answer.is_empty()).or(default),
     };
-    chosen
-        .map(String::from)
-        .ok_or_else(|| Error::usage(format!("No {what} was chosen, so nothing was changed. Name one with --{what}.")))
+    chosen.map(String::from).ok_or_else(|| {
+        Error::usage(format!("No {what} was chosen, so nothing was changed.")).hint(format!("Name one with --{what}."))
+    })
 }

@@ -64,7 +64,7 @@ pub(crate) fn print_styled(text: &str) -> Result<()> {
 fn unless_closed(written: io::Result<()>) -> Result<()> {
     match written.and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::refused(format!("The output cannot be written: {error}. Check where it goes.")))
+            Err(Error::refused(format!("The output cannot be written: {error}.")).hint("Check where it goes."))
         }
         _ => Ok(()),
     }
@@ -73,20 +73,24 @@ fn unless_closed(written: io::Result<()>) -> Result<()> {
 pub(crate) fn write_file(path: &Path, text: &str) -> Result<()> {
     let written = std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| std::fs::write(path, text));
     written.map_err(|error| {
-        Error::refused(format!("{} cannot be written: {error}. Choose another place.", path.display()))
+        Error::refused(format!("{} cannot be written: {error}.", path.display()))
+            .hint("Choose another place.")
+            .caused_by(error)
     })
 }
 
 /// Reads a file, or stdin for `-`, up to a limit.
 pub(crate) fn read_input(path: &Path, limit: seed_protocol::limits::Limit) -> Result<String> {
     let name = if path == "-" { "The input".into() } else { path.display().to_string() };
-    let unreadable = |error: io::Error| Error::usage(format!("{name} cannot be read: {error}. Check the path."));
+    let unreadable = |error: io::Error| {
+        Error::usage(format!("{name} cannot be read: {error}.")).hint("Check the path.").caused_by(error)
+    };
     let reader: Box<dyn io::Read> =
         if path == "-" { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path).map_err(unreadable)?) };
     let mut bytes = Vec::new();
     io::Read::read_to_end(&mut io::Read::take(reader, limit.bytes() as u64 + 1), &mut bytes).map_err(unreadable)?;
     limit.check(&name, bytes.len())?;
-    String::from_utf8(bytes).map_err(|_| Error::refused(format!("{name} is not UTF-8 text. Save it as UTF-8.")))
+    String::from_utf8(bytes).map_err(|_| Error::refused(format!("{name} is not UTF-8 text.")).hint("Save it as UTF-8."))
 }
 
 pub(crate) fn is_interactive() -> bool {

@@ -38,14 +38,14 @@ fn check_yaml(path: &Path, catalog: &Catalog) -> Result<&'static str, Vec<Proble
 }
 
 fn check(path: &Path, catalog: &Catalog) -> Result<&'static str, Vec<String>> {
-    let plainly = |error: Error| vec![error.message];
+    let plainly = |error: Error| vec![error.to_string()];
     let path = &if path.is_dir() { path.join(MANIFEST) } else { path.to_owned() };
     if path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml") {
         return check_yaml(path, catalog).map_err(|problems| problems.iter().map(Problem::to_string).collect());
     }
     let text = terminal::read_input(path, limits::MESSAGE).map_err(plainly)?;
     let located = |problem: &dyn std::fmt::Display| vec![format!("{}: {problem}", path.display())];
-    let json: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+    let json: Value = serde_json::from_str(seed_edit::without_bom(&text))
         .map_err(|error| located(&format!("This is not JSON: {error}.")))?;
     let is_request = json.get("intent_type").is_some() || json.get("context_scope").is_some();
     let checked = if is_request {

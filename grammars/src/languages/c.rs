@@ -54,7 +54,7 @@ static TRAITS: Traits = Traits {
     transparent_types: &["unique_ptr", "shared_ptr", "optional"],
     collection_types: &["vector", "list", "deque", "set"],
     builtins: "",
-    has_doubtful_parser: true,
+    parser_may_be_wrong: true,
     parser_stops_at_first_error: false,
     import_keyword: None,
     import_containers: &[],

@@ -72,7 +72,7 @@ static TRAITS: Traits = Traits {
     transparent_types: &["Promise", "PromiseLike", "Partial", "Readonly", "Required", "NonNullable", "Awaited"],
     collection_types: &["Array", "ReadonlyArray", "Set", "ReadonlySet", "Iterable", "AsyncIterable"],
     builtins: include_str!("../../queries/ecma/builtins.txt"),
-    has_doubtful_parser: false,
+    parser_may_be_wrong: false,
     parser_stops_at_first_error: true,
     import_keyword: None,
     import_containers: &[],

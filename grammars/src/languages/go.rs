@@ -33,7 +33,7 @@ static TRAITS: Traits = Traits {
     transparent_types: &[],
     collection_types: &[],
     builtins: include_str!("../../queries/go/builtins.txt"),
-    has_doubtful_parser: false,
+    parser_may_be_wrong: false,
     parser_stops_at_first_error: false,
     import_keyword: Some("import"),
     import_containers: &[],

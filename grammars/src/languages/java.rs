@@ -40,7 +40,7 @@ static TRAITS: Traits = Traits {
     transparent_types: &[],
     collection_types: &["List", "ArrayList", "LinkedList", "Set", "HashSet", "Collection", "Iterable", "Deque"],
     builtins: "",
-    has_doubtful_parser: false,
+    parser_may_be_wrong: false,
     parser_stops_at_first_error: false,
     import_keyword: Some("import"),
     import_containers: &[],

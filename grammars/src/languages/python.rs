@@ -54,7 +54,7 @@ static TRAITS: Traits = Traits {
         "AsyncIterator",
     ],
     builtins: include_str!("../../queries/python/builtins.txt"),
-    has_doubtful_parser: false,
+    parser_may_be_wrong: false,
     parser_stops_at_first_error: false,
     import_keyword: Some("import"),
     import_containers: &["if_statement", "try_statement", "block", "_clause"],

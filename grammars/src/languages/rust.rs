@@ -33,7 +33,7 @@ static TRAITS: Traits = Traits {
     transparent_types: &["Box", "Rc", "Arc", "Option", "Result", "Pin"],
     collection_types: &["Vec", "VecDeque", "HashSet", "BTreeSet"],
     builtins: include_str!("../../queries/rust/builtins.txt"),
-    has_doubtful_parser: false,
+    parser_may_be_wrong: false,
     parser_stops_at_first_error: false,
     import_keyword: None,
     import_containers: &[],

@@ -4,7 +4,7 @@ use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
 use seed_context::{Names, Scope};
 use seed_edit::{Change, Ending, FileChange, Files as _, Reply};
-use seed_protocol::{Audit, Data, DataSchema, Error, Intent, Output, OutputFormat, Response, Result};
+use seed_protocol::{Audit, Data, DataSchema, Error, ErrorKind, Intent, Output, OutputFormat, Response, Result};
 use seed_rules::{SKILLS, can_take, findings, outline};
 
 use crate::answer::{of_change, with_tests};
@@ -30,7 +30,9 @@ fn answer(work: &Work<'_>) -> Result<Response> {
             true => format!("The built-in engine knows Python, TypeScript and JavaScript, so {}", scope.file.name),
             false => skill.action(),
         };
-        return Err(Error::unavailable(format!("{what} needs a model. Run `seed setup` to choose one.")));
+        return Err(
+            Error::new(ErrorKind::NeedsModel, format!("{what} needs a model.")).hint("Run `seed setup` to choose one.")
+        );
     }
     if request.intent_type == Intent::SecurityAudit {
         let audit = Audit::new(findings(files.snapshot(), scope)?);
@@ -80,7 +82,8 @@ fn change(work: &Work<'_>, skill: &str) -> Result<(Change, Option<String>)> {
             Names::of(snapshot, file, |names| seed_rules::extracted(names, scope, name))
                 .unwrap_or(Err("it has no grammar".into()))
                 .map_err(|reason| {
-                    Error::refused(format!("These lines cannot be extracted safely, since {reason}. Select others."))
+                    Error::refused(format!("These lines cannot be extracted safely, since {reason}."))
+                        .hint("Select others.")
                 })?
         }
     };

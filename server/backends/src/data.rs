@@ -48,7 +48,7 @@ fn json_in(reply: &Reply<'_>) -> Result<Value> {
         Some((_, value)) if values.is_empty() => Ok(value),
         Some(_) => Err(Error::malformed("The reply has several JSON values, and it is unclear which one is meant.")),
         None => serde_json::from_str(text)
-            .map_err(|error| Error::malformed(format!("The reply is not valid JSON: {error}."))),
+            .map_err(|error| Error::malformed(format!("The reply is not valid JSON: {error}.")).caused_by(error)),
     }
 }
 

@@ -29,7 +29,8 @@ impl SeedBackend {
         let (status, headers) = (response.status(), response.headers().clone());
         let body = endpoint.body(response).await?;
         let version = Version::of_peer(headers.get(VERSION_HEADER).map(|value| value.to_str().unwrap_or("?")));
-        let version = version.map_err(|error| Error::unavailable(format!("`{name}` cannot be used. {error}")))?;
+        let version = version
+            .map_err(|error| Error::unavailable(format!("`{name}` cannot be used. {error}")).caused_by(error))?;
         self.is_old.store(version == Version::V2_0, Ordering::Relaxed);
         let mut json: Value = serde_json::from_slice(&body).unwrap_or_default();
         // An error counts under any status, and one with no suggestion is still an error.
@@ -46,20 +47,17 @@ impl SeedBackend {
             Ok(Answer::Success(response)) => Ok(Turn::Answer(response)),
             Ok(Answer::ToolCalls(asked)) => Ok(Turn::Calls(asked.tool_calls.to_vec())),
             Ok(Answer::Error(error)) => {
-                let may_pass = error.error_code == ErrorCode::ToolUnavailable
+                let may_pass = error.code() == ErrorCode::ToolUnavailable
                     && error.recovery_suggestion.retry_after_seconds.is_some();
-                let code = error.error_code.name();
-                let words = |said: &str| {
-                    if said.is_empty() { "It gave no reason; check its log".into() } else { endpoint.quoted(said) }
-                };
-                Err(Fault {
-                    error: error.reword(|said| format!("`{name}` answered {code}: {}.", words(said))),
-                    may_pass,
-                })
+                let code = error.code().name();
+                let said = error.to_string();
+                let reason =
+                    if said.is_empty() { "It gave no reason; check its log".into() } else { endpoint.quoted(&said) };
+                Err(Fault { error: error.reworded(format!("`{name}` answered {code}: {reason}.")), may_pass })
             }
             Err(error) => Err(Error::malformed(format!(
                 "The answer from `{name}` is not valid Seed. {}.",
-                endpoint.quoted(&error.message)
+                endpoint.quoted(&error.to_string())
             ))
             .into()),
         }
@@ -69,7 +67,7 @@ impl SeedBackend {
         let first = self.endpoint.with_retries(call, || self.exchange(call.request)).await;
         let is_refused = first
             .as_ref()
-            .is_err_and(|error| matches!(error.error_code, ErrorCode::InvalidRequest | ErrorCode::ValidationFailed));
+            .is_err_and(|error| matches!(error.code(), ErrorCode::InvalidRequest | ErrorCode::ValidationFailed));
         if !(is_refused && self.is_old.load(Ordering::Relaxed) && call.request.format() == OutputFormat::JsonSchema) {
             return first;
         }

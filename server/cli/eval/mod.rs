@@ -81,9 +81,8 @@ pub(crate) async fn execute(project: &Project, arguments: &Arguments) -> Result<
         && !arguments.yes
         && settings.run_commands != Some(RunCommands::Always)
     {
-        return Err(Error::usage(format!(
-            "This runs a model's code, and there is no sandbox, since {reason}. Add --yes to go on."
-        )));
+        return Err(Error::usage(format!("This runs a model's code, and there is no sandbox, since {reason}."))
+            .hint("Add --yes to go on."));
     }
     settings.run_commands = Some(RunCommands::Always);
     (settings.test_command, settings.allowed_commands, settings.exclude, settings.fallback) = (None, None, None, None);
@@ -104,7 +103,7 @@ pub(crate) async fn execute(project: &Project, arguments: &Arguments) -> Result<
         terminal::warn(&format!("Not run, since they need Python 3 or Node 22.18 on PATH: {}.", skipped.join(", ")));
     }
     if rows.is_empty() {
-        return Err(Error::usage("No task was run. Check --only, and that Python 3 is installed."));
+        return Err(Error::usage("No task was run.").hint("Check --only, and that Python 3 is installed."));
     }
     terminal::print(&if arguments.json {
         format!("{:#}\n", json!({"tasks": rows, "not_run": skipped}))
@@ -123,7 +122,7 @@ async fn run(bench: &Bench<'_>, project: &Project, loaded: &Loaded, terminal: &T
         async |change: &Change| if bench.is_right(change, &loaded.settings).await { Mark::Right } else { Mark::Wrong };
     let result = match finished {
         // A backend that cannot be reached has no score.
-        Err(error) if error.is_usage || error.error_code == ErrorCode::ToolUnavailable && job.leaves_the_process() => {
+        Err(error) if error.is_usage() || error.code() == ErrorCode::ToolUnavailable && job.leaves_the_process() => {
             return Err(error);
         }
         Ok(finished) if finished.is_nothing() => Mark::Unchanged,

@@ -30,8 +30,9 @@ pub(super) struct EvalTask {
 
 impl EvalTask {
     pub(super) fn all() -> Result<Vec<Self>> {
-        serde_saphyr::from_str(include_str!("tasks.yaml"))
-            .map_err(|error| Error::refused(format!("The tasks cannot be read: {error}. Please report this.")))
+        serde_saphyr::from_str(include_str!("tasks.yaml")).map_err(|error| {
+            Error::refused(format!("The tasks cannot be read: {error}.")).hint("Please report this.").caused_by(error)
+        })
     }
 
     fn function(&self) -> &str {

@@ -43,10 +43,8 @@ pub(super) fn execute(project: &Project, arguments: &Arguments) -> Result<()> {
     let inside = package.folder.read_dir().into_iter().flatten().flatten();
     let one = inside.filter(|entry| entry.path().join(MANIFEST).exists()).map(|entry| entry.file_name()).min();
     if let Some(one) = one.filter(|_| !package.folder.join(MANIFEST).exists()) {
-        return Err(Error::refused(format!(
-            "Nothing was installed, since that is a folder of skills. Pick one, as in --path {}.",
-            Path::new(inner).join(one).display()
-        )));
+        return Err(Error::refused("Nothing was installed, since that is a folder of skills.")
+            .hint(format!("Pick one, as in --path {}.", Path::new(inner).join(one).display())));
     }
     let refused = |problems: Vec<Problem>| {
         let named = |problem: &Problem| Problem {

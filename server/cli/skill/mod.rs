@@ -67,17 +67,16 @@ pub(crate) fn execute(project: &Project, command: &Command) -> Result<Success> {
 }
 
 fn unwritable(folder: &Path, error: &std::io::Error) -> Error {
-    Error::refused(format!("{} cannot be changed: {error}. Check that folder.", folder.display()))
+    Error::refused(format!("{} cannot be changed: {error}.", folder.display())).hint("Check that folder.")
 }
 
 /// The folder of the packages. A cloned project's link must not lead a write or a deletion elsewhere.
 fn shelf(project: &Project, origin: Origin) -> Result<PathBuf> {
     let folder = home_of(origin, &project.root)?.join("skills");
     if origin == Origin::Project && !seed_workspace::resolve_links(&folder).starts_with(&project.root) {
-        return Err(Error::refused(format!(
-            "{} leads outside the project. Put a real folder there.",
-            folder.display()
-        )));
+        return Err(
+            Error::refused(format!("{} leads outside the project.", folder.display())).hint("Put a real folder there.")
+        );
     }
     Ok(folder)
 }
@@ -94,7 +93,8 @@ impl Destination {
         let shelf = shelf(project, if self.user { Origin::User } else { Origin::Project })?;
         let (folder, failed) = (shelf.join(name), |error| unwritable(&shelf, &error));
         if folder.exists() && !replaces {
-            return Err(Error::refused(format!("{} exists. Run `seed skill remove {name}` first.", folder.display())));
+            return Err(Error::refused(format!("{} exists.", folder.display()))
+                .hint(format!("Run `seed skill remove {name}` first.")));
         }
         std::fs::create_dir_all(&shelf).map_err(failed)?;
         let staging = tempfile::tempdir_in(&shelf).map_err(failed)?;
@@ -116,7 +116,7 @@ fn remove(project: &Project, name: &str) -> Result<()> {
         shelves.iter().map(|shelf| shelf.join(name)).filter(|folder| folder.file_name() == Some(name.as_ref()));
     let Some(folder) = named.chain(by_folder).find(|folder| folder.join(seed_skills::MANIFEST).exists()) else {
         skill?;
-        return Err(Error::refused(format!("`{name}` is built in. Run `seed skill disable {name}`.")));
+        return Err(Error::refused(format!("`{name}` is built in.")).hint(format!("Run `seed skill disable {name}`.")));
     };
     std::fs::remove_dir_all(&folder).map_err(|error| unwritable(&folder, &error))?;
     terminal::note(&format!("Removed {}.", folder.display()));

@@ -45,18 +45,18 @@ pub(super) async fn execute(project: &Project, arguments: &Arguments) -> Result<
         folders.push(if is_folder {
             name.into()
         } else {
-            catalog.get(name).map_err(|error| Error::refused(error.message))?.folder.clone()
+            catalog.get(name).map_err(|error| Error::refused(error.to_string()))?.folder.clone()
         });
     }
     if folders.is_empty() && notes.is_empty() || folders.iter().any(|folder| folder.as_os_str().is_empty()) {
-        return Err(Error::usage("There is no skill of your own to test. Make one with `seed skill new`."));
+        return Err(Error::usage("There is no skill of your own to test.").hint("Make one with `seed skill new`."));
     }
     let mut all_pass = notes.is_empty();
     for folder in folders {
         match test(project, &Package::at(&folder), arguments).await {
             Ok(verdict) => terminal::print(&format!("{verdict}\n"))?,
             Err(error) => {
-                terminal::error(&error.message);
+                terminal::error(&error.to_string());
                 all_pass = false;
             }
         }
@@ -85,8 +85,8 @@ async fn test(project: &Project, package: &Package, arguments: &Arguments) -> Re
                 let rest = if answer.chars().count() > MAX_SHOWN { "…" } else { "" };
                 Some(format!("The model gave {answer:.MAX_SHOWN$}{rest}"))
             }
-            Err(error) if count == 1 || error.error_code != ErrorCode::ValidationFailed => return Err(error),
-            Err(error) => Some(error.message),
+            Err(error) if count == 1 || error.code() != ErrorCode::ValidationFailed => return Err(error),
+            Err(error) => Some(error.to_string()),
         };
         agreed += u32::from(problem.is_none());
         host.bar.suspend(|| {
@@ -126,10 +126,8 @@ fn request_for(case: &Case, skill: &Skill, project: &Project) -> Result<Request>
         let text =
             own.map(Into::into).or(project.snapshot()?.get(&project.root.join(&*path)).map(|file| file.text.clone()));
         let missing = || {
-            Error::refused(format!(
-                "{} names {path}, which is not there. Put it beside the case.",
-                case.input_path.display()
-            ))
+            Error::refused(format!("{} names {path}, which is not there.", case.input_path.display()))
+                .hint("Put it beside the case.")
         };
         let text = text.ok_or_else(missing)?;
         context.files.push(File::new(path, None, text));

@@ -34,17 +34,18 @@ impl Scope {
     pub fn find(file: &Arc<Source>, selection: &Selection, intent: Intent) -> Result<Self> {
         let (text, lines, name) = (&*file.text, file.lines(), &file.name);
         if text.trim().is_empty() {
-            return Err(Error::refused(format!("{name} is empty. Write some code first.")));
+            return Err(Error::refused(format!("{name} is empty.")).hint("Write some code first."));
         }
         let range = match selection {
             Selection::WholeFile => return Ok(Self::of(file, 0..text.len(), None)),
             Selection::Function(function) => by_name(file, function)?,
             Selection::Lines(span) if span.end() > lines.len() => {
                 return Err(Error::usage(format!(
-                    "{name} has {}, so it has no line {}. Choose lines within it.",
+                    "{name} has {}, so it has no line {}.",
                     counted(lines.len(), "line"),
                     span.end()
-                )));
+                ))
+                .hint("Choose lines within it."));
             }
             Selection::Lines(span) => lines.bytes_of(*span),
             Selection::Bytes(range) => {
@@ -64,16 +65,13 @@ impl Scope {
             trimmed(&file.text, selected)
         };
         let no_code = || {
-            Error::refused(format!(
-                "There is no code at {name}:{}. Put the cursor in a function, or select some lines.",
-                line + 1
-            ))
+            Error::refused(format!("There is no code at {name}:{}.", line + 1))
+                .hint("Put the cursor in a function, or select some lines.")
         };
         let Some(parsed) = file.parsed() else {
             if is_cursor {
-                return Err(Error::refused(format!(
-                    "Seed cannot find functions in {name}. Select the lines to work on."
-                )));
+                return Err(Error::refused(format!("Seed cannot find functions in {name}."))
+                    .hint("Select the lines to work on."));
             }
             return if range.is_empty() { Err(no_code()) } else { Ok(Self::of(file, range, None)) };
         };
@@ -154,14 +152,12 @@ fn by_name(file: &Source, function: &str) -> Result<Range<usize>> {
     found.retain(|(path, _)| Some(path.len()) == depth);
     if found.iter().any(|(path, _)| *path != found[0].0) {
         let paths: Vec<_> = found.iter().map(|(path, _)| path.join(".")).collect();
-        return Err(Error::usage(format!(
-            "{name} has several definitions of `{function}`. Name one of {}.",
-            paths.join(", ")
-        )));
+        return Err(Error::usage(format!("{name} has several definitions of `{function}`."))
+            .hint(format!("Name one of {}.", paths.join(", "))));
     }
     // Among overloads, the longest is the implementation.
     let longest = found.into_iter().map(|(_, definition)| definition.range).max_by_key(ExactSizeIterator::len);
     longest.ok_or_else(|| {
-        Error::usage(format!("{name} has no function or class `{function}`. Check the name, or use --lines."))
+        Error::usage(format!("{name} has no function or class `{function}`.")).hint("Check the name, or use --lines.")
     })
 }

@@ -64,7 +64,7 @@ pub fn without(old: &str, new: &Source, dropped: &[&AddedTest]) -> String {
     ranges.sort_by_key(|range| range.start);
     ranges.dedup();
     let text = ranges.into_iter().rev().fold(new.text.to_string(), |text, range| without_lines(&text, range));
-    without_idle_imports(old, &new.with_text(&text))
+    without_unused_imports(old, &new.with_text(&text))
 }
 
 /// Removes the lines of `range`, and the blank lines on one side: the smaller gap if there are two.
@@ -82,7 +82,7 @@ fn without_lines(text: &str, range: &Range<usize>) -> String {
 }
 
 /// Removes the imports that `old` did not have and that nothing uses. Go would not compile with them.
-pub fn without_idle_imports(old: &str, new: &Source) -> String {
+pub fn without_unused_imports(old: &str, new: &Source) -> String {
     let before = new.with_text(old);
     let Some((before, parsed)) = before.parsed().zip(new.parsed()) else { return new.text.to_string() };
     let statements: Vec<_> =

@@ -39,7 +39,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// The first few of a list, and how many more there are.
-pub fn some_of(items: &[impl std::fmt::Display]) -> String {
+pub fn abbreviated_list(items: &[impl std::fmt::Display]) -> String {
     const SHOWN: usize = 3;
     let shown: Vec<_> = items.iter().take(SHOWN).map(ToString::to_string).collect();
     match items.len().saturating_sub(SHOWN) {

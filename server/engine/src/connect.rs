@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use seed_backends::{Backend, Connection};
-use seed_protocol::{Error, Result};
+use seed_protocol::{Error, ErrorKind, Result};
 use seed_settings::{Choice, Key};
 use seed_workspace::process::{find_program, search_path};
 use seed_workspace::{Cache, Document, Snapshot, lock};
@@ -25,7 +25,7 @@ pub struct Engine {
     pub(crate) verifiers: seed_verify::Shared,
     pub(crate) servers: crate::tools::Servers,
     slots: Mutex<HashMap<(String, usize), Arc<Semaphore>>>,
-    /// By command. The lock is held while one runs, so that a password is asked for once.
+    /// The key that each command gave. The lock is held while a command runs, so that a password is asked for once.
     keys: tokio::sync::Mutex<HashMap<Vec<String>, Key>>,
 }
 
@@ -57,10 +57,10 @@ impl Engine {
                 // Someone may have put the key itself here.
                 let is_name = variable.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
                 let variable_name = if is_name { variable } else { "the variable that `api_key_env` names" };
-                let missing = format!(
-                    "`{name}` needs a key, and {variable_name} is not set. Set it, or set `backends.{name}.api_key_command`."
-                );
-                Some(Key::from_variable(variable).ok_or(Error { is_usage: true, ..Error::unavailable(missing) })?)
+                let missing =
+                    Error::new(ErrorKind::NeedsKey, format!("`{name}` needs a key, and {variable_name} is not set."))
+                        .hint(format!("Set it, or set `backends.{name}.api_key_command`."));
+                Some(Key::from_variable(variable).ok_or(missing)?)
             }
             (None, None) => None,
         };
@@ -76,7 +76,7 @@ impl Engine {
         self.connection(choice, settings).await?.backend()
     }
 
-    /// After a backend fails, in case its key has expired.
+    /// Call this after a backend fails, in case its key has expired.
     pub(crate) async fn forget_key(&self, choice: &Choice) {
         if let Some(command) = &choice.config.api_key_command {
             self.keys.lock().await.remove(command);
@@ -100,16 +100,17 @@ impl Engine {
         }
         let (program, arguments) = command
             .split_first()
-            .ok_or_else(|| Error::usage("`api_key_command` is empty. List the command's words."))?;
+            .ok_or_else(|| Error::usage("`api_key_command` is empty.").hint("List the command's words."))?;
         let failed = |problem: &str| {
-            Error::unavailable(format!("The key command `{program}` {problem}. Run it in a terminal to see why."))
+            Error::unavailable(format!("The key command `{program}` {problem}."))
+                .hint("Run it in a terminal to see why.")
         };
         let found = find_program(program, &search_path(), &std::env::current_dir().unwrap_or_default());
         let mut process = tokio::process::Command::new(found.ok_or_else(|| failed("cannot start: it is not on PATH"))?);
         process.args(arguments).stdin(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
         let output =
             tokio::time::timeout(KEY_COMMAND_TIMEOUT, process.output()).await.map_err(|_| failed("did not finish"))?;
-        let output = output.map_err(|error| failed(&format!("cannot start: {error}")))?;
+        let output = output.map_err(|error| failed(&format!("cannot start: {error}")).caused_by(error))?;
         // Password managers put notes on the later lines.
         let key = String::from_utf8_lossy(&output.stdout).lines().next().unwrap_or_default().trim().to_owned();
         if !output.status.success() || key.is_empty() {

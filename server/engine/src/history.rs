@@ -62,7 +62,7 @@ pub fn write_to_disk(change: &Change, record: Option<&Record>) -> Result<()> {
 }
 
 impl Record {
-    /// Call it before the change lands.
+    /// Call this before the change lands.
     pub fn new(root: &Path, title: &str, change: &Change) -> Self {
         let stored = |source: &Arc<Source>| StoredFile {
             path: source.path.clone(),
@@ -93,8 +93,9 @@ impl Record {
 
     pub fn save(&self) -> Result<()> {
         let folder = state::folder("undo")?;
-        let text = serde_json::to_string(self)
-            .map_err(|error| Error::refused(format!("The change cannot be recorded: {error}. Rename the file.")))?;
+        let text = serde_json::to_string(self).map_err(|error| {
+            Error::refused(format!("The change cannot be recorded: {error}.")).hint("Rename the file.").caused_by(error)
+        })?;
         state::write(&folder.join(format!("{}.json", self.id)), &text)?;
         state::prune(&folder, MAX_RECORDS, MAX_BYTES);
         Ok(())
@@ -116,13 +117,11 @@ impl Record {
             .and_then(|json| json["version"].as_u64())
             .is_some_and(|version| version > FORMAT_VERSION.into())
         {
-            return Err(Error::refused("A newer Seed made the last change. Upgrade Seed to undo it."));
+            return Err(Error::refused("A newer Seed made the last change.").hint("Upgrade Seed to undo it."));
         }
         let damaged = || {
-            Error::refused(format!(
-                "The last undo record is damaged. Delete {} to reach the ones before it.",
-                path.display()
-            ))
+            Error::refused("The last undo record is damaged.")
+                .hint(format!("Delete {} to reach the ones before it.", path.display()))
         };
         json.and_then(|json| serde_json::from_value(json).ok()).ok_or_else(damaged)
     }
@@ -138,7 +137,7 @@ impl Record {
         let inverse =
             Change::new(self.files.iter().filter_map(|file| FileChange::between(source(&file.new), source(&file.old))));
         carry(&inverse, now).map_err(|error| {
-            error.reword(|cause| format!("Undoing {} would lose later work. {cause} Take that back first.", self.title))
+            error.prefixed(format!("Undoing {} would lose later work.", self.title)).hint("Take that back first.")
         })
     }
 
@@ -160,10 +159,8 @@ impl Record {
             (true, false) => Warning::UndefinedNames(names),
             (true, true) => return Ok(()),
         };
-        Err(Error::refused(format!(
-            "Undoing {} would break later work: {harm}. Take that back first, or run `seed undo --force`.",
-            self.title
-        )))
+        Err(Error::refused(format!("Undoing {} would break later work: {harm}.", self.title))
+            .hint("Take that back first, or run `seed undo --force`."))
     }
 
     fn is_later_work(&self, place: &BrokenUse, now: &Snapshot) -> bool {
@@ -189,7 +186,7 @@ impl Record {
     pub fn undone(&self) {
         self.remove_folders();
         for old in self.files.iter().filter(|file| file.new.is_none()).filter_map(|file| file.old.as_ref()) {
-            let _ = std::fs::File::open(&old.path).and_then(|file| old.access.give_to(&file));
+            let _ = std::fs::File::open(&old.path).and_then(|file| old.access.apply_to(&file));
         }
         self.forget();
         Fate::Undone.record(&self.jobs);

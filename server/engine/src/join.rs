@@ -18,9 +18,8 @@ impl Finished {
             (Outcome::Findings(first), Outcome::Findings(second)) => first.extend(second),
             (Outcome::Data(first), Outcome::Data(second)) => add_up(&mut first.data, second.data),
             _ => {
-                return Err(Error::refused(
-                    "The backend answered parts of the work in different formats. Run it on less at a time.",
-                ));
+                return Err(Error::refused("The backend answered parts of the work in different formats.")
+                    .hint("Run it on less at a time."));
             }
         }
         unite(&mut self.makers, next.makers);
@@ -45,7 +44,8 @@ impl Finished {
 impl Proposal {
     fn join(&mut self, mut next: Self, snapshot: &Snapshot) -> Result<()> {
         if next.change.paths().any(|file| self.change.paths().any(|other| other.path == file.path)) {
-            let clash = |_| Error::refused("Two parts of the work change the same lines. Run it on less at a time.");
+            let clash =
+                |_| Error::refused("Two parts of the work change the same lines.").hint("Run it on less at a time.");
             next.change = carry(&next.change, &snapshot.with_change(&self.change)).map_err(clash)?;
         }
         if self.change.is_empty() {

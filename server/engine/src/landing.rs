@@ -53,7 +53,7 @@ pub fn carry(change: &Change, now: &Snapshot) -> Result<Change> {
     }
     // Two edits that each parse may not parse together.
     check::syntax(&Change::new(merged))
-        .map_err(|error| Error::stale(format!("The file has changed meanwhile. {error}")))?;
+        .map_err(|error| Error::stale(format!("The file has changed meanwhile. {error}")).caused_by(error))?;
     Ok(Change::new(carried))
 }
 

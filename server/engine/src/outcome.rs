@@ -64,7 +64,7 @@ impl Proposal {
     #[must_use]
     pub fn as_of(&self, now: &Snapshot) -> Self {
         let mut proposal = self.clone();
-        if self.evidence.is_pass() && self.tested_on.as_ref().is_some_and(|then| then.has_changed_by(now)) {
+        if self.evidence.is_pass() && self.tested_on.as_ref().is_some_and(|then| then.differs_from(now)) {
             proposal.evidence.verdict = Verdict::Untested(Some(Untested::Stale));
         }
         proposal

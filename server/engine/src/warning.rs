@@ -4,7 +4,7 @@ use std::fmt;
 
 use seed_edit::Change;
 use seed_edit::check::{InterfaceChange, LostDocs};
-use seed_edit::words::some_of;
+use seed_edit::words::abbreviated_list;
 use seed_workspace::Snapshot;
 
 /// It displays as a clause, such as "it changes the signature of `f`".
@@ -54,10 +54,10 @@ impl fmt::Display for Warning {
             Self::DoubtfulSyntax(clause) | Self::Concern(clause) => f.write_str(clause),
             Self::OtherFile(what) => write!(f, "it {what}"),
             Self::Interface(change) => change.fmt(f),
-            Self::BrokenCallers(places) => write!(f, "it breaks the caller at {}", some_of(places)),
+            Self::BrokenCallers(places) => write!(f, "it breaks the caller at {}", abbreviated_list(places)),
             Self::UndefinedNames(names) => {
                 let quoted: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
-                write!(f, "it uses {}, which nothing defines", some_of(&quoted))
+                write!(f, "it uses {}, which nothing defines", abbreviated_list(&quoted))
             }
             Self::WeakerTests(file) => write!(f, "it removes or weakens a test in {file}"),
             Self::LostDocs(lost) => lost.fmt(f),

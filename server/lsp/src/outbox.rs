@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use seed_protocol::{Error, ErrorCode};
+use seed_protocol::{Error, ErrorKind};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
@@ -136,12 +136,12 @@ impl Outbox {
     }
 
     pub(crate) fn error(&self, error: &Error) {
-        // A backend is unavailable because of the user's settings only when a model or its key is missing.
+        tracing::error!(error = error as &dyn std::error::Error, kind = ?error.kind);
         let needs_model_setup =
-            self.has_extension() && error.error_code == ErrorCode::ToolUnavailable && error.is_usage;
+            self.has_extension() && matches!(error.kind, ErrorKind::NeedsModel | ErrorKind::NeedsKey);
         self.send(Notice::Message(MessageParams {
             needs_model_setup,
-            ..MessageParams::new(MessageType::Error, &error.message)
+            ..MessageParams::new(MessageType::Error, &error.to_string())
         }));
     }
 

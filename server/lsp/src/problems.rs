@@ -23,7 +23,7 @@ pub(crate) fn check(session: &Arc<Session>, state: &mut State, path: &Path) {
         let (rope, loaded) = (buffer.document.rope(), session.load_settings(&root).unwrap_or_default());
         let problems = match seed_protocol::limits::SETTINGS_FILE.check("This", rope.len_bytes()) {
             Ok(()) => kind.problems(&path, &rope.to_string(), loaded.skills()),
-            Err(error) => vec![Problem::new(&path, 1, error.message)],
+            Err(error) => vec![Problem::new(&path, 1, error.to_string())],
         };
         let diagnostics = problems.iter().filter_map(|problem| to_diagnostic(problem, &path, rope)).collect();
         let state = &mut *session.state();

@@ -61,7 +61,9 @@ impl Session {
     /// The runtime for jobs. Jobs parse and diff, which would stall the message loop.
     pub(crate) fn workers(&self) -> Result<&'static Runtime> {
         let started = self.workers.get_or_init(|| start_workers(self.editor_gone.clone())).as_ref().copied();
-        started.map_err(|error| Error::unavailable(format!("No thread can be started: {error}. Restart the server.")))
+        started.map_err(|error| {
+            Error::unavailable(format!("No thread can be started: {error}.")).hint("Restart the server.")
+        })
     }
 
     /// Waits until `is_done` holds. Returns false if `limit` passes first.

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use seed_engine::settings::Loaded;
 use seed_protocol::{Error, Result};
+use seed_settings::Loaded;
 use seed_skills::Freshness;
 use serde_json::Value;
 use tower_lsp_server::gen_lsp_types::ConfigurationItem;

@@ -27,7 +27,7 @@ pub(crate) async fn status(session: &Arc<Session>, argument: &Value) -> Value {
             if !is_quiet {
                 session.outbox.error(&error);
             }
-            return json!({"error": error.message, "presets": presets(&Settings::default()), "running": running});
+            return json!({"error": error.to_string(), "presets": presets(&Settings::default()), "running": running});
         }
     };
     let (choice, label) = (&destinations[0], destinations.iter().map(Choice::label).collect::<Vec<_>>().join(" + "));

@@ -20,7 +20,7 @@ pub(crate) async fn decide(session: &Session, argument: &Value) -> Result<Option
     let trust = if argument["deny"] == true { Trust::Denied } else { Trust::Trusted };
     let shown = settings_hash(&loaded);
     if trust == Trust::Denied || !loaded.has_skipped_settings() || argument["shown"] == json!(shown) {
-        trust::record(&root, &loaded, trust)?;
+        loaded.record_trust(&root, trust)?;
         session.state().settings.shown_for_trust.remove(&root);
         session.outbox.info(&format!(
             "{} is now {}. That counts from the next action.",

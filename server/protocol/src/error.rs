@@ -1,111 +1,115 @@
+//! The error of every crate: a kind, a sentence, the next step and a source.
+
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, Serialize};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
 
-use crate::{FilePath, LineRange, NonEmpty};
+use crate::{ErrorCode, Recovery};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A failure, and a way to recover from it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+/// It displays as its sentence and then its hints, which is also the `message` of its JSON.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(from = "WireError", into = "WireError")]
 pub struct Error {
-    pub error_code: ErrorCode,
+    pub kind: ErrorKind,
+    sentence: String,
+    hints: Vec<String>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+    pub recovery_suggestion: Box<Recovery>,
+}
+
+/// What code may branch on. Several kinds share one code on the wire.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The caller's usage or settings were wrong, so no work was tried.
+    Usage,
+    InvalidRequest,
+    UnknownIntent,
+    Overflow,
+    /// Asking again would not mend it.
+    Refused,
+    /// A bad answer, which a backend may mend when it is told why.
+    Malformed(Flaw),
+    Unavailable,
+    /// The built-in engine cannot do the task.
+    NeedsModel,
+    NeedsKey,
+    Stale,
+}
+
+/// What is wrong with a malformed answer, where the next step depends on that.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Flaw {
+    NoEdit,
+    AlreadyApplied,
+    Other,
+}
+
+/// A failure, and a way to recover from it.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Error")]
+struct WireError {
+    error_code: ErrorCode,
     /// For people: the cause, then the next step.
     #[serde(default)]
-    pub message: String,
-    pub recovery_suggestion: Box<Recovery>,
-    /// The caller's usage or settings were wrong, so no work was tried.
-    #[serde(skip)]
-    pub is_usage: bool,
+    message: String,
+    recovery_suggestion: Box<Recovery>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum ErrorCode {
-    ContextOverflow,
-    ValidationFailed,
-    ToolUnavailable,
-    UnknownIntentType,
-    InvalidRequest,
-    StaleContext,
-}
-
-/// Advice that a program can act on.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Recovery {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reduce_line_ranges: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub split_into_subtasks: Option<bool>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub suggested_splits: Vec<Split>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub retry_with_strict_mode: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub retry_after_seconds: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub use_fallback_backend: Option<bool>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub supported_intent_types: Vec<String>,
-    /// The JSON pointer of the bad field.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub pointer: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub run_again: Option<bool>,
-}
-
-/// One part of a scope that was too large.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Split {
-    pub file_paths: NonEmpty<FilePath>,
-    #[serde(default)]
-    pub line_ranges: Vec<LineRange>,
+impl ErrorKind {
+    fn code(self) -> ErrorCode {
+        match self {
+            Self::Usage | Self::InvalidRequest => ErrorCode::InvalidRequest,
+            Self::UnknownIntent => ErrorCode::UnknownIntentType,
+            Self::Overflow => ErrorCode::ContextOverflow,
+            Self::Refused | Self::Malformed(_) => ErrorCode::ValidationFailed,
+            Self::Unavailable | Self::NeedsModel | Self::NeedsKey => ErrorCode::ToolUnavailable,
+            Self::Stale => ErrorCode::StaleContext,
+        }
+    }
 }
 
 impl Error {
-    /// An error with the recovery that is usual for its code.
-    pub fn new(error_code: ErrorCode, message: impl Into<String>) -> Self {
+    /// An error with the recovery that is usual for its kind. `sentence` says what went wrong.
+    pub fn new(kind: ErrorKind, sentence: impl Into<String>) -> Self {
         let mut recovery = Recovery::default();
-        match error_code {
+        match kind.code() {
             ErrorCode::ContextOverflow => recovery.reduce_line_ranges = Some(true),
-            ErrorCode::ValidationFailed => recovery.retry_with_strict_mode = Some(false),
+            ErrorCode::ValidationFailed => recovery.retry_with_strict_mode = Some(kind != ErrorKind::Refused),
             ErrorCode::ToolUnavailable => recovery.use_fallback_backend = Some(true),
             ErrorCode::UnknownIntentType => {}
             ErrorCode::InvalidRequest => recovery.pointer = Some(String::new()),
             ErrorCode::StaleContext => recovery.run_again = Some(true),
         }
-        Self { error_code, message: message.into(), recovery_suggestion: Box::new(recovery), is_usage: false }
+        Self { kind, sentence: sentence.into(), hints: Vec::new(), source: None, recovery_suggestion: recovery.into() }
     }
 
-    /// Something that asking again would not mend.
-    pub fn refused(message: impl Into<String>) -> Self {
-        Self::new(ErrorCode::ValidationFailed, message)
+    pub fn usage(sentence: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Usage, sentence)
     }
 
-    /// A bad answer, which a backend may mend when it is told why.
-    pub fn malformed(message: impl Into<String>) -> Self {
-        let mut error = Self::refused(message);
-        error.recovery_suggestion.retry_with_strict_mode = Some(true);
-        error
+    pub fn invalid(sentence: impl Into<String>) -> Self {
+        Self::new(ErrorKind::InvalidRequest, sentence)
     }
 
-    pub fn unavailable(message: impl Into<String>) -> Self {
-        Self::new(ErrorCode::ToolUnavailable, message)
+    pub fn refused(sentence: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Refused, sentence)
     }
 
-    pub fn stale(message: impl Into<String>) -> Self {
-        Self::new(ErrorCode::StaleContext, message)
+    pub fn malformed(sentence: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Malformed(Flaw::Other), sentence)
     }
 
-    pub fn invalid(message: impl Into<String>) -> Self {
-        Self::new(ErrorCode::InvalidRequest, message)
+    pub fn unavailable(sentence: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unavailable, sentence)
     }
 
-    pub fn usage(message: impl Into<String>) -> Self {
-        Self { is_usage: true, ..Self::invalid(message) }
+    pub fn stale(sentence: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Stale, sentence)
     }
 
     /// A bad field of a JSON document.
@@ -116,65 +120,96 @@ impl Error {
         error
     }
 
-    pub fn is_malformed(&self) -> bool {
-        self.error_code == ErrorCode::ValidationFailed && self.recovery_suggestion.retry_with_strict_mode == Some(true)
+    /// Adds a next step, as a sentence.
+    #[must_use]
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hints.push(hint.into());
+        self
     }
 
-    /// The same error in other words, such as with its source in front.
+    /// Keeps the error that led to this one, for `SEED_LOG`. The source must hold no key.
     #[must_use]
-    pub fn reword(mut self, words: impl FnOnce(&str) -> String) -> Self {
-        self.message = words(&self.message);
+    pub fn caused_by(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.source = Some(Arc::new(source));
         self
+    }
+
+    /// Puts words before the sentence, such as where the error happened.
+    #[must_use]
+    pub fn prefixed(mut self, words: impl fmt::Display) -> Self {
+        self.sentence = format!("{words} {}", self.sentence);
+        self
+    }
+
+    /// An error of the same kind and recovery, with another sentence and no hint.
+    #[must_use]
+    pub fn reworded(self, sentence: impl Into<String>) -> Self {
+        Self { sentence: sentence.into(), hints: Vec::new(), ..self }
+    }
+
+    pub fn code(&self) -> ErrorCode {
+        self.kind.code()
+    }
+
+    /// Whether no work was tried, because of how Seed was called or set up.
+    pub fn is_usage(&self) -> bool {
+        matches!(self.kind, ErrorKind::Usage | ErrorKind::NeedsKey)
+    }
+
+    pub fn is_malformed(&self) -> bool {
+        matches!(self.kind, ErrorKind::Malformed(_))
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&self.sentence)?;
+        self.hints.iter().try_for_each(|hint| write!(f, " {hint}"))
     }
 }
 
-impl std::error::Error for Error {}
-
-impl ErrorCode {
-    const ALL: [Self; 6] = [
-        Self::ContextOverflow,
-        Self::ValidationFailed,
-        Self::ToolUnavailable,
-        Self::UnknownIntentType,
-        Self::InvalidRequest,
-        Self::StaleContext,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::ContextOverflow => "CONTEXT_OVERFLOW",
-            Self::ValidationFailed => "VALIDATION_FAILED",
-            Self::ToolUnavailable => "TOOL_UNAVAILABLE",
-            Self::UnknownIntentType => "UNKNOWN_INTENT_TYPE",
-            Self::InvalidRequest => "INVALID_REQUEST",
-            Self::StaleContext => "STALE_CONTEXT",
-        }
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
     }
 }
 
-impl<'de> Deserialize<'de> for ErrorCode {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let name = String::deserialize(deserializer)?;
-        Self::ALL.into_iter().find(|code| code.name().eq_ignore_ascii_case(&name)).ok_or_else(|| {
-            let known = Self::ALL.map(Self::name).join(", ");
-            serde::de::Error::custom(format!("`{name}` is not an error code; expected one of {known}"))
-        })
+/// Sources cannot be compared, and are left out.
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind, &self.sentence, &self.hints, &self.recovery_suggestion)
+            == (other.kind, &other.sentence, &other.hints, &other.recovery_suggestion)
     }
 }
 
-impl JsonSchema for ErrorCode {
+impl From<Error> for WireError {
+    fn from(error: Error) -> Self {
+        Self { error_code: error.code(), message: error.to_string(), recovery_suggestion: error.recovery_suggestion }
+    }
+}
+
+impl From<WireError> for Error {
+    fn from(WireError { error_code, message, recovery_suggestion }: WireError) -> Self {
+        let may_retry = recovery_suggestion.retry_with_strict_mode == Some(true);
+        let kind = match error_code {
+            ErrorCode::ContextOverflow => ErrorKind::Overflow,
+            ErrorCode::ValidationFailed if may_retry => ErrorKind::Malformed(Flaw::Other),
+            ErrorCode::ValidationFailed => ErrorKind::Refused,
+            ErrorCode::ToolUnavailable => ErrorKind::Unavailable,
+            ErrorCode::UnknownIntentType => ErrorKind::UnknownIntent,
+            ErrorCode::InvalidRequest => ErrorKind::InvalidRequest,
+            ErrorCode::StaleContext => ErrorKind::Stale,
+        };
+        Self { recovery_suggestion, ..Self::new(kind, message) }
+    }
+}
+
+impl JsonSchema for Error {
     fn schema_name() -> Cow<'static, str> {
-        "ErrorCode".into()
+        WireError::schema_name()
     }
 
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        let names = Self::ALL.iter().flat_map(|code| [code.name().to_owned(), code.name().to_lowercase()]);
-        json_schema!({"type": "string", "enum": names.collect::<Vec<_>>()})
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        WireError::json_schema(generator)
     }
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, ErrorCode};
+use crate::{Error, ErrorKind};
 
 /// What the tool wants done.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -80,7 +80,7 @@ impl FromStr for Intent {
         Self::ALL.into_iter().find(|intent| intent.name() == name).ok_or_else(|| {
             let known = Self::ALL.map(Self::name);
             let message = format!("`{name}` is not an intent. Use one of {}.", known.join(", "));
-            let mut error = Error::new(ErrorCode::UnknownIntentType, message);
+            let mut error = Error::new(ErrorKind::UnknownIntent, message);
             error.recovery_suggestion.supported_intent_types = known.map(String::from).to_vec();
             error
         })

@@ -5,6 +5,7 @@ mod error;
 mod intent;
 mod json;
 pub mod limits;
+mod recovery;
 mod request;
 mod response;
 mod schema;
@@ -12,10 +13,12 @@ mod values;
 mod version;
 
 pub use audit::{Audit, Finding, Severity};
-pub use error::{Error, ErrorCode, Recovery, Result, Split};
+pub use error::{Error, ErrorKind, Flaw, Result};
 pub use intent::{Intent, OutputFormat};
+pub use recovery::{ErrorCode, Recovery, Split};
 pub use request::{
     ContextScope, Definition, DependencyGraph, Diagnostic, File, Request, TestFile, Tool, ToolCall, ToolResult,
+    WrongHash,
 };
 pub use response::{Answer, CodeDiff, Commands, Data, DataSchema, Output, Plan, Report, Response, ToolCalls};
 pub use schema::{check_data, check_schema, draft7_schema};

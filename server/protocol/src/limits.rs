@@ -20,9 +20,8 @@ const CHANGED_FILES: usize = 200;
 
 pub fn check_changed_files(count: usize) -> Result<(), Error> {
     let exceeded = || {
-        Error::refused(format!(
-            "The change is over the limit of {CHANGED_FILES} files for one job. Make it in smaller parts."
-        ))
+        Error::refused(format!("The change is over the limit of {CHANGED_FILES} files for one job."))
+            .hint("Make it in smaller parts.")
     };
     if count <= CHANGED_FILES { Ok(()) } else { Err(exceeded()) }
 }

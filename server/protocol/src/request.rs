@@ -210,9 +210,9 @@ impl Request {
 
     pub fn from_json(value: &Value) -> Result<Self> {
         if let Some(name) = value["intent_type"].as_str() {
-            name.parse::<Intent>().map_err(|error| error.reword(|problem| format!("At /intent_type: {problem}")))?;
+            name.parse::<Intent>().map_err(|error| error.prefixed("At /intent_type:"))?;
         }
-        let request: Self = json::read(value).map_err(point_at_hash)?;
+        let request: Self = json::read(value).map_err(|error| point_at_hash(error, value))?;
         let scope = &request.context_scope;
         let is_foreign = |range: &LineRange| range.file_path.as_ref().is_some_and(|p| !scope.file_paths.contains(p));
         if let Some(index) = scope.line_ranges.iter().position(is_foreign) {
@@ -250,25 +250,26 @@ impl File {
 }
 
 impl TryFrom<UncheckedFile> for File {
-    type Error = &'static str;
+    type Error = WrongHash;
 
     fn try_from(unchecked: UncheckedFile) -> Result<Self, Self::Error> {
         let file = Self::new(unchecked.file_path, unchecked.language, unchecked.content.into());
         if unchecked.content_hash.is_some_and(|hash| hash != file.content_hash) {
-            return Err(WRONG_HASH);
+            return Err(WrongHash);
         }
         Ok(file)
     }
 }
 
-const WRONG_HASH: &str = "this is not the hash of `content`";
+#[derive(Debug, thiserror::Error)]
+#[error("this is not the hash of `content`")]
+pub struct WrongHash;
 
-/// Serde reports a check of two fields at their parent.
-fn point_at_hash(error: Error) -> Error {
-    match &error.recovery_suggestion.pointer {
-        Some(file) if error.message.contains(WRONG_HASH) => {
-            Error::at(&format!("{file}/content_hash"), format!("{WRONG_HASH}."))
-        }
+/// Serde reports a wrong hash at its file, since two fields are compared. A file that reads has no other fault.
+fn point_at_hash(error: Error, request: &Value) -> Error {
+    let pointer = error.recovery_suggestion.pointer.as_deref().unwrap_or_default();
+    match request.pointer(pointer).map(UncheckedFile::deserialize) {
+        Some(Ok(_)) => Error::at(&format!("{pointer}/content_hash"), format!("{WrongHash}.")),
         _ => error,
     }
 }

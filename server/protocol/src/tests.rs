@@ -39,13 +39,13 @@ fn a_bad_request_field_is_named_by_its_pointer() {
         assert_eq!(error.recovery_suggestion.pointer.as_deref(), Some(pointer), "{error}");
     }
     let missing = Request::from_json(&with(request(), "/context_scope", json!({}))).unwrap_err();
-    assert!(missing.message.contains("/context_scope/file_paths"), "{missing}");
+    assert!(missing.to_string().contains("/context_scope/file_paths"), "{missing}");
 }
 
 #[test]
 fn an_unknown_intent_lists_the_known_ones() {
     let error = Request::from_json(&with(request(), "/intent_type", json!("database_query"))).unwrap_err();
-    assert_eq!(error.error_code, ErrorCode::UnknownIntentType);
+    assert_eq!(error.code(), ErrorCode::UnknownIntentType);
     assert_eq!(error.recovery_suggestion.supported_intent_types.len(), 6);
 }
 
@@ -90,7 +90,7 @@ fn every_answer_survives_a_round_trip_and_meets_the_schema() {
 #[test]
 fn error_codes_are_read_in_either_case() {
     let answer = Answer::from_json(&json!({"error_code": "context_overflow", "recovery_suggestion": {}}));
-    assert!(matches!(answer, Ok(Answer::Error(Error { error_code: ErrorCode::ContextOverflow, .. }))));
+    assert!(matches!(answer, Ok(Answer::Error(Error { kind: ErrorKind::Overflow, .. }))));
 }
 
 #[test]
@@ -99,4 +99,21 @@ fn versions() {
     assert_eq!(Version::of_peer(Some("2.7")), Ok(Version::V2_1));
     assert!(Version::of_peer(Some("3.0")).is_err());
     assert_eq!(Version::V2_0.nearest_format(OutputFormat::JsonSchema), OutputFormat::MarkdownReport);
+}
+
+#[test]
+fn an_error_keeps_its_cause_and_sends_only_its_words() {
+    let cause = std::io::Error::other("the disk is full");
+    let error = Error::refused("It cannot be saved.").hint("Free some space.").caused_by(cause).prefixed("a.py:");
+    assert_eq!(std::error::Error::source(&error).unwrap().to_string(), "the disk is full");
+    assert_eq!(
+        json!(error),
+        json!({
+            "error_code": "VALIDATION_FAILED",
+            "message": "a.py: It cannot be saved. Free some space.",
+            "recovery_suggestion": {"retry_with_strict_mode": false},
+        })
+    );
+    let malformed = Error::malformed("It is empty.");
+    assert_eq!(serde_json::from_value::<Error>(json!(malformed)).unwrap(), malformed);
 }

@@ -53,8 +53,9 @@ pub struct FilePath(String);
 impl FilePath {
     pub fn new(path: &Path) -> Result<Self, Error> {
         let text = path.to_str().ok_or("a path must be UTF-8");
-        text.and_then(|text| Self::try_from(text.to_owned()))
-            .map_err(|problem| Error::invalid(format!("{} cannot be sent: {problem}. Rename it.", path.display())))
+        text.and_then(|text| Self::try_from(text.to_owned())).map_err(|problem| {
+            Error::invalid(format!("{} cannot be sent: {problem}.", path.display())).hint("Rename it.")
+        })
     }
 }
 

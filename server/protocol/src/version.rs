@@ -21,9 +21,10 @@ impl Version {
             (Some(Ok(2)), None | Some(Ok(0))) => Ok(Self::V2_0),
             (Some(Ok(2)), Some(Ok(_))) => Ok(Self::V2_1),
             _ => Err(Error::invalid(format!(
-                "The peer speaks Seed version {header}, and this side speaks {}. Upgrade the older one.",
+                "The peer speaks Seed version {header}, and this side speaks {}.",
                 Self::OURS
-            ))),
+            ))
+            .hint("Upgrade the older one.")),
         }
     }
 

@@ -59,7 +59,7 @@ impl Sandbox {
         if let Some(found) = FOUND.get() {
             return Ok(found);
         }
-        let found = Self::probe()?;
+        let found = Self::probe().inspect_err(|reason| tracing::debug!(%reason, "no sandbox"))?;
         Ok(FOUND.get_or_init(|| found))
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use seed_protocol::Error;
-use seed_workspace::process::{self, Ended, Exit, Patience, find_program};
+use seed_workspace::process::{self, Ended, Exit, Timeout, find_program};
 use seed_workspace::scratch::{self, Scratch};
 use seed_workspace::{Snapshot, resolve_links};
 
@@ -81,9 +81,10 @@ impl Shadow {
         let report_file = scratch.folder("out")?.join("report");
         let place = if self.is_sandboxed() { root.to_owned() } else { scratch.folder("project")? };
         let command = self.command(invocation, snapshot, &scratch, &place, &report_file)?;
-        let ended = process::run(command.into(), "", Patience::InAll(timeout), &|_| {}).await;
+        let ended = process::run(command.into(), "", Timeout::Total(timeout), &|_| {}).await;
         let mut ended = ended
             .map_err(|source| RunError::CannotStart { program: invocation.words[0].clone(), source: source.into() })?;
+        tracing::debug!(is_sandboxed = self.is_sandboxed(), exit = %ended.exit, "a command ended");
         if matches!(ended.exit, Exit::Code(_)) && ended.stderr.starts_with("bwrap: ") {
             return Err(RunError::Sandbox { complaint: ended.stderr.lines().next().unwrap_or_default().to_owned() });
         }

@@ -94,9 +94,8 @@ impl fmt::Debug for Key {
 impl BackendConfig {
     pub fn kind(&self, name: &str) -> Result<BackendKind> {
         let missing = || {
-            Error::usage(format!(
-                "The backend `{name}` has no `type`. Set it to seed, openai, anthropic, ollama or agent."
-            ))
+            Error::usage(format!("The backend `{name}` has no `type`."))
+                .hint("Set it to seed, openai, anthropic, ollama or agent.")
         };
         self.kind.ok_or_else(missing)
     }

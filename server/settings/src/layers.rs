@@ -115,7 +115,7 @@ impl Sources {
         let editor = editor.collect::<Result<Vec<_>>>()?;
         let mut command_line = Vec::new();
         if let Some(file) = &self.config_file {
-            let missing = || Error::usage(format!("{} does not exist. Check --config.", file.display()));
+            let missing = || Error::usage(format!("{} does not exist.", file.display())).hint("Check --config.");
             command_line.push(Layer::of_file(file)?.ok_or_else(missing)?);
         }
         command_line.push(Layer::of_json(&self.flags, "the flags")?);

@@ -85,9 +85,10 @@ impl Loaded {
     fn undecided_backend(&self) -> Error {
         let group = self.guarded.iter().find(|group| group.trust == Trust::Undecided);
         Error::usage(format!(
-            "{} chooses another backend, so nothing was sent. Run `seed trust` to use it, or `seed trust --deny` to use yours.",
+            "{} chooses another backend, so nothing was sent.",
             group.map_or(&Source::ProjectFile, |group| &group.source)
         ))
+        .hint("Run `seed trust` to use it, or `seed trust --deny` to use yours.")
     }
 
     /// Refuses to send a file elsewhere than a settings file between it and the root would have it go.
@@ -99,11 +100,7 @@ impl Loaded {
             let Some(layer) = project_layer(folder)? else { continue };
             let Some(wanted) = layer.meant.get("model_provider").and_then(Value::as_str) else { continue };
             if route.iter().any(|choice| choice.name != wanted && !choice.config.is_built_in()) {
-                return Err(Error::usage(format!(
-                    "{} chooses the backend `{wanted}`, which only the file at the project's root can, so nothing was sent. \
-                     Move that setting there, or name a backend with --provider.",
-                    folder.join(PROJECT_FILE).display()
-                )));
+                return Err(Error::usage(format!("{} chooses the backend `{wanted}`, which only the file at the project's root can, so nothing was sent.", folder.join(PROJECT_FILE).display())).hint("Move that setting there, or name a backend with --provider."));
             }
         }
         Ok(())

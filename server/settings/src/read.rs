@@ -44,7 +44,7 @@ impl Layer {
         for pattern in &layer.exclude {
             let line = text.lines().position(|line| line.contains(pattern)).map(|index| index + 1);
             check_exclude(pattern).map_err(|error| {
-                Problem::new(path, line.unwrap_or_else(|| line_of_key(text, "exclude")), error.message)
+                Problem::new(path, line.unwrap_or_else(|| line_of_key(text, "exclude")), error.to_string())
             })?;
         }
         Ok(layer)
@@ -74,10 +74,11 @@ impl Layer {
         } else {
             return Ok(Self::default());
         }
-        let typed = serde_path_to_error::deserialize(&value)
-            .map_err(|error| Error::usage(format!("In {place}, {error}. Mend that setting.")))?;
+        let typed = serde_path_to_error::deserialize(&value).map_err(|error| {
+            Error::usage(format!("In {place}, {error}.")).hint("Mend that setting.").caused_by(error)
+        })?;
         for pattern in &exclude {
-            check_exclude(pattern).map_err(|error| error.reword(|cause| format!("In {place}: {cause}")))?;
+            check_exclude(pattern).map_err(|error| error.prefixed(format!("In {place}:")))?;
         }
         Ok(Self { exclude, ..Self::new(&typed, &value, &|_| format!("In {place}")) })
     }

@@ -58,7 +58,7 @@ fn disabled_in(file: &Path) -> Disabled {
 pub fn set_enabled(name: &str, is_enabled: bool) -> Result<()> {
     let Disabled { version, mut names } = disabled_in(&disabled_file()?);
     if version > FORMAT_VERSION {
-        return Err(Error::refused("A newer Seed recorded which skills are disabled. Upgrade Seed."));
+        return Err(Error::refused("A newer Seed recorded which skills are disabled.").hint("Upgrade Seed."));
     }
     names.retain(|other| other != name);
     if !is_enabled {

@@ -9,7 +9,7 @@ use seed_protocol::{Error, Result};
 const MAX_PROJECTS: usize = 2000;
 
 fn base() -> Result<impl etcetera::BaseStrategy> {
-    etcetera::choose_base_strategy().map_err(|_| Error::usage("Seed cannot find your home folder. Set HOME."))
+    etcetera::choose_base_strategy().map_err(|_| Error::usage("Seed cannot find your home folder.").hint("Set HOME."))
 }
 
 pub fn config_folder() -> Result<PathBuf> {
@@ -27,20 +27,19 @@ pub fn folder(part: &str) -> Result<PathBuf> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(&path).map_err(|error| unwritable(&path, &error))?;
+    builder.recursive(true).create(&path).map_err(|error| unwritable(&path, error))?;
     Ok(path)
 }
 
-fn unwritable(path: &Path, error: &std::io::Error) -> Error {
-    Error::refused(format!(
-        "Seed cannot write to {}: {error}. Check that folder, or set XDG_STATE_HOME.",
-        path.display()
-    ))
+fn unwritable(path: &Path, error: std::io::Error) -> Error {
+    Error::refused(format!("Seed cannot write to {}: {error}.", path.display()))
+        .hint("Check that folder, or set XDG_STATE_HOME.")
+        .caused_by(error)
 }
 
 pub fn write(path: &Path, text: &str) -> Result<()> {
     seed_workspace::disk::replace(path, text, &seed_workspace::Access::OWNER_ONLY)
-        .map_err(|error| unwritable(path, &error))
+        .map_err(|error| unwritable(path, error))
 }
 
 /// What stands for a project in a file's name.

@@ -73,7 +73,7 @@ impl Record {
             return Ok(None);
         };
         if stored["version"].as_u64() > Some(FORMAT_VERSION.into()) {
-            return Err(Error::usage("A newer Seed recorded this project's trust. Upgrade Seed."));
+            return Err(Error::usage("A newer Seed recorded this project's trust.").hint("Upgrade Seed."));
         }
         let record = Self::deserialize(stored).ok();
         Ok(record
@@ -111,8 +111,11 @@ impl Record {
                 None => record.settings = fingerprint(values),
             }
         }
-        let text = serde_json::to_string(&record)
-            .map_err(|error| Error::refused(format!("The project's path cannot be recorded: {error}. Rename it.")))?;
+        let text = serde_json::to_string(&record).map_err(|error| {
+            Error::refused(format!("The project's path cannot be recorded: {error}."))
+                .hint("Rename it.")
+                .caused_by(error)
+        })?;
         state::write_about_project("trust", root, &text)
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 /// `values` are top-level keys. A null removes one, and a map adds to the one that is there.
 pub fn save_choice(path: &Path, values: &Value) -> Result<()> {
     let failed = |error: &dyn std::fmt::Display| {
-        Error::usage(format!("{} cannot be changed: {error}. Mend it, or move it away.", path.display()))
+        Error::usage(format!("{} cannot be changed: {error}.", path.display())).hint("Mend it, or move it away.")
     };
     let read = |text: &str| serde_saphyr::from_str::<Option<Value>>(text).map(|value| value.unwrap_or(json!({})));
     let old =
@@ -43,7 +43,7 @@ fn with_entry(text: &str, key: &str, entry: &str) -> String {
     let lines: Vec<&str> = text.lines().collect();
     let start = lines
         .iter()
-        .position(|line| line.trim_start_matches('\u{feff}').starts_with(&format!("{key}:")))
+        .position(|line| seed_edit::without_bom(line).starts_with(&format!("{key}:")))
         .unwrap_or(lines.len());
     let is_part = |line: &str| line.starts_with([' ', '\t', '-']);
     let is_remark = |line: &str| line.trim().is_empty() || line.trim_start().starts_with('#');

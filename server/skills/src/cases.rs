@@ -26,7 +26,7 @@ fn problem_at_pointer(path: &Path, text: &str, error: &Error) -> Problem {
     Problem::new(
         path,
         line_of_pointer(text, error.recovery_suggestion.pointer.as_deref().unwrap_or_default()),
-        &error.message,
+        error.to_string(),
     )
 }
 
@@ -44,7 +44,7 @@ impl Case {
     pub(crate) fn read_output(path: &Path) -> Result<Response, Problem> {
         read_json(path, |json| match Answer::from_json(json)? {
             Answer::Success(response) => Ok(response),
-            _ => Err(Error::invalid("This is not a successful response. Give it an `output_format`.")),
+            _ => Err(Error::invalid("This is not a successful response.").hint("Give it an `output_format`.")),
         })
     }
 
@@ -69,7 +69,7 @@ impl Case {
             _ => skill.response_schema().map_or(Ok(()), |schema| check_data(schema, &json!(self.expected))),
         };
         checked.map_err(|error| {
-            let error = error.reword(|cause| format!("This does not fit schema.json. {cause}"));
+            let error = error.prefixed("This does not fit schema.json.");
             problem_at_pointer(&self.output_path, &read_text(&self.output_path).unwrap_or_default(), &error)
         })
     }

@@ -104,9 +104,12 @@ impl Catalog {
         let Some(name) = name else { return Ok(self.for_intent(intent.unwrap_or(Intent::CodeRefactor))) };
         let skill = self.get(name)?;
         if self.is_disabled(skill) {
-            return Err(Error::usage(format!("The skill `{name}` is disabled. Run `seed skill enable {name}`.")));
+            return Err(Error::usage(format!("The skill `{name}` is disabled."))
+                .hint(format!("Run `seed skill enable {name}`.")));
         } else if let Some(intent) = intent.filter(|intent| !skill.intent_types.contains(intent)) {
-            return Err(Error::usage(format!("The skill `{name}` does not do `{intent}`. Leave the intent out.")));
+            return Err(
+                Error::usage(format!("The skill `{name}` does not do `{intent}`.")).hint("Leave the intent out.")
+            );
         }
         Ok(skill)
     }

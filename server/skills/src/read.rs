@@ -20,8 +20,8 @@ pub fn read_text(path: &Path) -> Result<String, Problem> {
         return Err(problem("This is not a plain file. Put one in its place.".into()));
     }
     let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
-    limits::SETTINGS_FILE.check("This", size).map_err(|error| problem(error.message))?;
-    Ok(std::fs::read_to_string(path).map_err(unreadable)?.trim_start_matches('\u{feff}').to_owned())
+    limits::SETTINGS_FILE.check("This", size).map_err(|error| problem(error.to_string()))?;
+    seed_workspace::read_without_bom(path).map_err(unreadable)
 }
 
 pub(crate) fn check_not_empty(path: &Path, text: &str) -> Result<(), Problem> {

@@ -53,8 +53,9 @@ pub fn ranked(texts: &[String], words: &str) -> Vec<usize> {
 /// The indexes of the texts that have a line which the pattern matches, in any letter case.
 pub fn matching(texts: &[String], pattern: &str) -> Result<Vec<usize>> {
     let pattern = regex::RegexBuilder::new(pattern).case_insensitive(true).multi_line(true).build();
-    let pattern =
-        pattern.map_err(|error| Error::usage(format!("That is not a regular expression. Mend it: {error}")))?;
+    let pattern = pattern.map_err(|error| {
+        Error::usage("That is not a regular expression.").hint(format!("Mend it: {error}")).caused_by(error)
+    })?;
     Ok((0..texts.len()).filter(|&index| pattern.is_match(&texts[index])).collect())
 }
 

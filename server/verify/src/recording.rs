@@ -91,5 +91,5 @@ pub(crate) fn recorded(old: &str, new: &Source, skip_reason: &str, report: &str,
         };
         Some([vec![LABEL.to_owned()], check].concat())
     };
-    added_tests::without_idle_imports(old, &new.with_text(&rewritten(new, &cases(old, new, skip_reason), body)))
+    added_tests::without_unused_imports(old, &new.with_text(&rewritten(new, &cases(old, new, skip_reason), body)))
 }

@@ -28,7 +28,7 @@ impl Access {
         Self { mode, acl: platform::acl_of(path) }
     }
 
-    pub fn give_to(&self, file: &File) -> io::Result<()> {
+    pub fn apply_to(&self, file: &File) -> io::Result<()> {
         let Some(mode) = self.mode else { return Ok(()) };
         platform::set_acl(file, self.acl.as_deref())?;
         #[cfg(unix)]

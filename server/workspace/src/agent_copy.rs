@@ -12,9 +12,10 @@ use seed_grammars::Language;
 use seed_protocol::{Error, Result, limits};
 
 use crate::scratch::failed;
-use crate::text::{read_text, without_bom};
+use crate::text::read_text;
 use crate::walk::all_files;
 use crate::{Masked, secrets_in};
+use seed_edit::without_bom;
 
 /// The copy includes unsaved text, with secrets masked. It leaves out private files and links.
 pub struct AgentCopy<'a> {
@@ -111,9 +112,9 @@ impl<'a> AgentCopy<'a> {
                 && !is_folder_module(path);
             if !is_build_output && change.files.iter().any(|file| newly_mentions(file, path)) {
                 return Err(Error::refused(format!(
-                    "The agent's change needs {name}, which git ignores, so it cannot land whole. \
-                     Take that rule out of .gitignore, or ask for another place."
-                )));
+                    "The agent's change needs {name}, which git ignores, so it cannot land whole."
+                ))
+                .hint("Take that rule out of .gitignore, or ask for another place."));
             } else if Language::for_path(path).is_some() {
                 left_out.push(name);
             }
@@ -124,9 +125,8 @@ impl<'a> AgentCopy<'a> {
     fn change_at(&self, relative: &Path) -> Result<Option<FileChange>> {
         let (copy, name) = (self.folder.join(relative), self.files.name(relative));
         let unsupported = |what: &str| {
-            Error::refused(format!(
-                "The agent {what} {name}, which an edit cannot do. Run it again, and tell it not to."
-            ))
+            Error::refused(format!("The agent {what} {name}, which an edit cannot do."))
+                .hint("Run it again, and tell it not to.")
         };
         if copy.ancestors().take_while(|above| *above != self.folder).any(Path::is_symlink) {
             return Err(unsupported("put a link at"));

@@ -39,17 +39,17 @@ struct Entry {
 /// `journals` is a folder that only the user can read.
 pub fn write(change: &Change, journals: &Path) -> Result<()> {
     let failed = |error: io::Error| {
-        Error::refused(format!("Seed cannot write to {}: {error}. Check that folder.", journals.display()))
+        Error::refused(format!("Seed cannot write to {}: {error}.", journals.display()))
+            .hint("Check that folder.")
+            .caused_by(error)
     };
     // The lock allows one writer at a time. The system releases the lock if the process dies.
     let lock = File::create(journals.join("lock")).map_err(failed)?;
     lock.lock().map_err(failed)?;
     let path = journals.join(UNFINISHED);
     let stuck = |cause: &str| {
-        Error::refused(format!(
-            "{cause} {} holds the old texts. Make its files writable and try again, or delete it to keep them as they are.",
-            path.display()
-        ))
+        Error::refused(format!("{cause} {} holds the old texts.", path.display()))
+            .hint("Make its files writable and try again, or delete it to keep them as they are.")
     };
     if path.exists() && !roll_back_unfinished(journals) {
         return Err(stuck("An earlier write is half done and cannot be taken back, so no file was changed."));
@@ -110,13 +110,14 @@ impl Entry {
         let name = step.name;
         let [old, new] = [step.old, step.new].map(|side| side.map(|source| source.saved_text()));
         if read_text(step.path, name)? != old {
-            return Err(Error::stale(format!(
-                "{name} changed on disk meanwhile, so no file was changed. Run it again."
-            )));
+            return Err(Error::stale(format!("{name} changed on disk meanwhile, so no file was changed."))
+                .hint("Run it again."));
         }
         let metadata = file.before().and_then(|old| old.path.metadata().ok());
         if metadata.is_some_and(|metadata| metadata.permissions().readonly()) {
-            return Err(Error::refused(format!("{name} is read-only, so no file was changed. Make it writable.")));
+            return Err(
+                Error::refused(format!("{name} is read-only, so no file was changed.")).hint("Make it writable.")
+            );
         }
         Ok(Self {
             path: step.path.to_owned(),
@@ -174,7 +175,7 @@ pub fn replace(path: &Path, text: &str, access: &Access) -> io::Result<()> {
         // The folder may have given the new file its own group.
         let _ = std::os::unix::fs::fchown(&file, Some(old.uid()), Some(old.gid()));
     }
-    access.give_to(&file)?;
+    access.apply_to(&file)?;
     file.write_all(text.as_bytes())?;
     file.sync_data()?;
     fs::rename(&temporary, path)
@@ -233,7 +234,7 @@ mod tests {
         fs::write(journals.path().join(UNFINISHED), serde_json::to_string(&journal).unwrap()).unwrap();
         let change =
             Change::new([FileChange::Create(Source::new(project.path().join("new"), "new".into(), "").into())]);
-        assert!(write(&change, journals.path()).unwrap_err().message.contains("half done"));
+        assert!(write(&change, journals.path()).unwrap_err().to_string().contains("half done"));
         fs::remove_file(project.path().join("folder")).unwrap();
         write(&change, journals.path()).unwrap();
         assert_eq!(fs::read_to_string(project.path().join("folder/deleted")).unwrap(), "old");

@@ -32,7 +32,7 @@ pub use private_values::PrivateValues;
 pub use secrets::{REDACTED, find_secrets, redact, redact_file, secrets_in};
 pub use snapshot::{Snapshot, UNTITLED};
 pub use stamps::{Stamp, Stamps, stamp};
-pub use text::{read_without_bom, without_bom};
+pub use text::read_without_bom;
 
 /// Locks a mutex and ignores poisoning. Use this only for data that stays usable after a panic.
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

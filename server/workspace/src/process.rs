@@ -75,11 +75,11 @@ impl Drop for Group {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Patience {
+pub enum Timeout {
     /// A limit on the whole run.
-    InAll(Duration),
+    Total(Duration),
     /// A limit on the time without any output.
-    OfSilence(Duration),
+    Idle(Duration),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -181,7 +181,7 @@ async fn read_more(stream: &mut Option<impl AsyncRead + Unpin>, kept: &mut Vec<u
 pub async fn run(
     mut command: Command,
     input: &str,
-    patience: Patience,
+    patience: Timeout,
     on_output: &(dyn Fn(&str) + Sync),
 ) -> io::Result<Ended> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -193,7 +193,7 @@ pub async fn run(
         }
         std::future::pending::<()>().await;
     });
-    let (Patience::InAll(limit) | Patience::OfSilence(limit)) = patience;
+    let (Timeout::Total(limit) | Timeout::Idle(limit)) = patience;
     let (mut deadline, mut exit) = (Instant::now() + limit, None);
     let (mut out, mut err, mut total) = (Vec::new(), Vec::new(), 0);
     while exit.is_none() || stdout.is_some() || stderr.is_some() {
@@ -215,7 +215,7 @@ pub async fn run(
             exit = Some(Exit::Flooded);
             break;
         }
-        if matches!(patience, Patience::OfSilence(_)) && exit.is_none() {
+        if matches!(patience, Timeout::Idle(_)) && exit.is_none() {
             deadline = Instant::now() + limit;
         }
     }
@@ -227,7 +227,7 @@ pub async fn run(
 mod tests {
     use super::*;
 
-    async fn shell(script: &str, input: &str, patience: Patience) -> Ended {
+    async fn shell(script: &str, input: &str, patience: Timeout) -> Ended {
         let mut command = Command::new("sh");
         command.args(["-c", script]);
         run(command, input, patience, &|_| {}).await.unwrap()
@@ -235,12 +235,12 @@ mod tests {
 
     #[tokio::test]
     async fn a_run_ends_with_its_leader_and_within_its_limits() {
-        let long = Patience::InAll(Duration::from_secs(60));
+        let long = Timeout::Total(Duration::from_secs(60));
         let ended = shell("sleep 1000 & cat; echo no >&2; exit 3", "é", long).await;
         assert_eq!((ended.exit, ended.output().as_str()), (Exit::Code(3), "éno\n"));
         let flood = shell("yes", "", long).await;
         assert!(flood.exit == Exit::Flooded && flood.stdout.len() < MAX_BYTES);
-        let short = Patience::OfSilence(Duration::from_millis(20));
+        let short = Timeout::Idle(Duration::from_millis(20));
         assert_eq!(shell("sleep 1000", &"x".repeat(1 << 20), short).await.exit, Exit::TimedOut);
     }
 }

@@ -21,7 +21,7 @@ pub struct Scratch {
 }
 
 pub fn failed(error: io::Error) -> Error {
-    Error::refused(format!("A scratch folder cannot be filled: {error}. Free some space, or set TMPDIR."))
+    Error::refused(format!("A scratch folder cannot be filled: {error}.")).hint("Free some space, or set TMPDIR.")
 }
 
 impl Scratch {

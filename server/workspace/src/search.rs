@@ -71,6 +71,11 @@ impl Snapshot {
         walk(self.root(), Some(&self.privacy), |entry| !entry.is_cache()).unwrap_or_default()
     }
 
+    /// The folders among `own_entries`.
+    pub fn own_folders(&self) -> Vec<PathBuf> {
+        self.own_entries().into_iter().filter(|entry| entry.kind.is_dir()).map(|entry| entry.path).collect()
+    }
+
     /// Every file that may leave the machine, in order, with those that exist only in a buffer or a change.
     pub fn shareable_files(&self) -> Vec<PathBuf> {
         let saved = self.own_entries().into_iter().filter(|entry| entry.kind.is_file()).map(|entry| entry.path);
@@ -124,7 +129,7 @@ impl Snapshot {
         let matcher = globset::GlobBuilder::new(if rest.is_empty() { "**" } else { &rest })
             .literal_separator(true)
             .build()
-            .map_err(|error| Error::usage(format!("{error}. Mend the glob.")))?
+            .map_err(|error| Error::usage(format!("{error}.")).hint("Mend the glob.").caused_by(error))?
             .compile_matcher();
         let from = crate::resolve_links(&folder.join(literal));
         visible_files(&from, &self.privacy, |path| {

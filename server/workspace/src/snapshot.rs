@@ -11,8 +11,9 @@ use crate::cache::Cache;
 use crate::listing::Listing;
 use crate::privacy::{Exclusions, Objection, Privacy};
 use crate::scratch::Layer;
-use crate::text::{read_text, without_bom};
+use crate::text::read_text;
 use crate::{Document, lock, resolve_links};
+use seed_edit::without_bom;
 
 /// A file is read from disk when it is first asked for, and stays as it was read.
 pub struct Snapshot {
@@ -102,7 +103,7 @@ impl Snapshot {
     }
 
     /// Whether any source file that was read here, or is open in either snapshot, has a different text in `now`.
-    pub fn has_changed_by(&self, now: &Self) -> bool {
+    pub fn differs_from(&self, now: &Self) -> bool {
         let seen: Vec<_> = lock(&self.seen).keys().cloned().collect();
         let mut paths = seen.iter().chain(self.open.keys()).chain(now.open.keys());
         let text = |snapshot: &Self, path: &Path| snapshot.read(path).ok().flatten().map(|file| file.text.clone());
@@ -110,7 +111,7 @@ impl Snapshot {
     }
 
     /// Reads a file in `.seed`. Such files are written to be sent, so `exclude` applies to them and git's rules do not.
-    pub fn own_file(&self, path: &Path) -> Option<String> {
+    pub fn read_seed_file(&self, path: &Path) -> Option<String> {
         let is_own = resolve_links(path) == path
             && path.starts_with(self.root.join(".seed"))
             && self.privacy.objection_by_name(path, false).is_none();

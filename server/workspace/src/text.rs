@@ -3,13 +3,8 @@
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use seed_edit::without_bom;
 use seed_protocol::{Error, Result, limits};
-
-const BOM: char = '\u{feff}';
-
-pub fn without_bom(text: &str) -> &str {
-    text.trim_start_matches(BOM)
-}
 
 /// Reads a UTF-8 file without its byte order mark. To edit a file, read it through a `Snapshot`, which keeps the mark.
 pub fn read_without_bom(path: &Path) -> io::Result<String> {
@@ -21,16 +16,18 @@ pub fn read_without_bom(path: &Path) -> io::Result<String> {
 pub(crate) fn read_text(path: &Path, name: &str) -> Result<Option<String>> {
     let unreadable = |error: io::Error| match error.kind() {
         ErrorKind::InvalidData => {
-            Error::refused(format!("{name} is not UTF-8 text, so Seed leaves it alone. Save it as UTF-8."))
+            Error::refused(format!("{name} is not UTF-8 text, so Seed leaves it alone.")).hint("Save it as UTF-8.")
         }
-        _ => Error::refused(format!("{name} cannot be read: {error}. Check its path and permissions.")),
+        _ => Error::refused(format!("{name} cannot be read: {error}."))
+            .hint("Check its path and permissions.")
+            .caused_by(error),
     };
     let metadata = match path.metadata() {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         other => other.map_err(unreadable)?,
     };
     if !metadata.is_file() {
-        return Err(Error::refused(format!("{name} is not a plain file. Name a source file.")));
+        return Err(Error::refused(format!("{name} is not a plain file.")).hint("Name a source file."));
     }
     limits::SOURCE_FILE.check(name, usize::try_from(metadata.len()).unwrap_or(usize::MAX))?;
     std::fs::read_to_string(path).map(Some).map_err(unreadable)

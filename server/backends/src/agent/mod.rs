@@ -7,9 +7,9 @@ use std::path::Path;
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
 use seed_edit::Files as _;
-use seed_edit::words::some_of;
+use seed_edit::words::abbreviated_list;
 use seed_protocol::{Error, Response, Result, limits};
-use seed_workspace::process::{self, Exit, Patience};
+use seed_workspace::process::{self, Exit, Timeout};
 use seed_workspace::scratch::{self, Scratch};
 use seed_workspace::{AgentCopy, AgentWork, Stamps, redact};
 use tokio::process::Command;
@@ -56,12 +56,12 @@ impl Agent {
     pub(crate) fn new(connection: Connection) -> Result<Self> {
         let Connection { name, config, .. } = &connection;
         let Some([program, arguments @ ..]) = config.command.as_deref() else {
-            return Err(Error::usage(format!("The agent `{name}` has no `command`. List the command's words.")));
+            return Err(Error::usage(format!("The agent `{name}` has no `command`.")).hint("List the command's words."));
         };
         let (program, mut arguments) = (program.clone(), arguments.to_vec());
         match (&config.model, arguments.iter().any(|word| word.contains(MODEL))) {
             (None, true) => {
-                return Err(Error::usage(format!("The command of `{name}` has {MODEL} in it. Set `model`.")));
+                return Err(Error::usage(format!("The command of `{name}` has {MODEL} in it.")).hint("Set `model`."));
             }
             // The three presets all take this flag, and a last `-` stands for stdin.
             (Some(_), false) if config.dialect.is_some() => {
@@ -76,10 +76,8 @@ impl Agent {
     fn command(&self, root: &Path, folder: &Path, prompt_file: &Path, output_file: &Path) -> Result<Command> {
         let Connection { name, config, key, confinement, .. } = &self.connection;
         let missing = || {
-            Error::unavailable(format!(
-                "`{}` is not on PATH. Install it, or set `backends.{name}.command`.",
-                self.program
-            ))
+            Error::unavailable(format!("`{}` is not on PATH.", self.program))
+                .hint(format!("Install it, or set `backends.{name}.command`."))
         };
         let program = process::find_program(&self.program, &process::search_path(), root).ok_or_else(missing)?;
         let mut command = Command::new(confinement.first().map_or(program.as_os_str(), |first| first));
@@ -123,33 +121,32 @@ impl Agent {
         };
         let input = if self.arguments.iter().any(|word| word.contains(PROMPT_FILE)) { "" } else { &task };
         let before = confinement.is_empty().then(|| Stamps::of(root));
-        let ended = process::run(command, input, Patience::OfSilence(*timeout), &on_output).await;
+        let ended = process::run(command, input, Timeout::Idle(*timeout), &on_output).await;
         if let Some(before) = before {
             let names: Vec<_> = before.changed_by(&Stamps::of(root)).map(|path| call.files.name(path)).collect();
             if !names.is_empty() {
-                let concern = format!("you or the agent wrote {} in the real project while it ran", some_of(&names));
+                let concern =
+                    format!("you or the agent wrote {} in the real project while it ran", abbreviated_list(&names));
                 (call.events)(Event::Concern(concern));
             }
         }
         let ended = ended.map_err(|error| {
-            Error::unavailable(format!("`{}` cannot start: {error}. Check the command.", self.program))
+            Error::unavailable(format!("`{}` cannot start: {error}.", self.program))
+                .hint("Check the command.")
+                .caused_by(error)
         })?;
         let report = match ended.exit {
             Exit::TimedOut => {
                 let seconds = timeout.as_secs_f32();
-                Err(Error::unavailable(format!(
-                    "`{name}` said nothing for {seconds} s, and was stopped. Check it, or raise `timeout_seconds`."
-                )))
+                Err(Error::unavailable(format!("`{name}` said nothing for {seconds} s, and was stopped."))
+                    .hint("Check it, or raise `timeout_seconds`."))
             }
             Exit::Flooded => Err(limits::REPLY.exceeded(format!("The output of `{name}`"))),
             _ => dialect::report(dialect, &ended, &output_file).map_err(|cause| {
                 let cause: String =
                     redact(&cause, &keys).split_whitespace().collect::<Vec<_>>().join(" ").chars().take(300).collect();
-                Error::unavailable(format!(
-                    "`{name}` failed: {}. Run `{}` in a terminal to check its login and settings.",
-                    cause.trim_end_matches('.'),
-                    self.program
-                ))
+                Error::unavailable(format!("`{name}` failed: {}.", cause.trim_end_matches('.')))
+                    .hint(format!("Run `{}` in a terminal to check its login and settings.", self.program))
             }),
         };
         (call.events)(Event::Reply(report.as_ref().map_or_else(|_| ended.output(), |report| report.text.clone())));
@@ -158,7 +155,10 @@ impl Agent {
         if work.is_edit() {
             let AgentWork { change, left_out } = copy.work()?;
             if !left_out.is_empty() {
-                (call.events)(Event::Concern(format!("it leaves out {}, which git ignores", some_of(&left_out))));
+                (call.events)(Event::Concern(format!(
+                    "it leaves out {}, which git ignores",
+                    abbreviated_list(&left_out)
+                )));
             }
             return answer::of_change(&work, &change);
         }

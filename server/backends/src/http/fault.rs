@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
-use seed_protocol::{Error, ErrorCode};
+use seed_protocol::{Error, ErrorKind};
 use serde_json::Value;
 
 use super::Endpoint;
@@ -97,17 +97,15 @@ impl Endpoint {
     pub(super) fn unreachable(&self, error: &reqwest::Error) -> Fault {
         let (name, place, cause) =
             (&self.connection.name, self.url.origin().ascii_serialization(), self.quoted(&root_cause(error)));
-        let error = Error::unavailable(format!(
-            "Cannot reach `{name}` at {place}: {cause}. Check that it is running, and its `url`."
-        ));
+        let error = Error::unavailable(format!("Cannot reach `{name}` at {place}: {cause}."))
+            .hint("Check that it is running, and its `url`.");
         Fault { error, may_pass: true }
     }
 
     pub(crate) fn cut_off(&self) -> Fault {
-        let error = Error::unavailable(format!(
-            "The reply from `{}` was cut off before it finished. Run it again.",
-            self.connection.name
-        ));
+        let error =
+            Error::unavailable(format!("The reply from `{}` was cut off before it finished.", self.connection.name))
+                .hint("Run it again.");
         Fault { error, may_pass: true }
     }
 
@@ -139,7 +137,7 @@ impl Endpoint {
                 let message = format!(
                     "The request is too long for `{name}` ({said}). Select less, or lower `max_context_tokens`."
                 );
-                return Error::new(ErrorCode::ContextOverflow, message).into();
+                return Error::new(ErrorKind::Overflow, message).into();
             }
             403 => (format!("`{name}` refused the request ({said}). Check the key and what it may use."), false),
             408 | 409 | 429 | 500.. => (format!("`{name}` is busy or failing ({said}). Try again later."), true),

@@ -37,18 +37,19 @@ impl Endpoint {
     pub(crate) fn new(connection: Connection, default_url: Option<&str>, path: &[&str]) -> Result<Self> {
         let name = &connection.name;
         let written = connection.config.url.as_deref().or(default_url);
-        let written = written
-            .ok_or_else(|| Error::usage(format!("The backend `{name}` has no `url`. Set `backends.{name}.url`.")))?;
+        let written = written.ok_or_else(|| {
+            Error::usage(format!("The backend `{name}` has no `url`.")).hint(format!("Set `backends.{name}.url`."))
+        })?;
         let url = Url::parse(written).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let mut url = url.ok_or_else(|| {
-            Error::usage(format!("The `url` of the backend `{name}` is not an http or https URL. Mend it."))
+            Error::usage(format!("The `url` of the backend `{name}` is not an http or https URL.")).hint("Mend it.")
         })?;
         let has_key = connection.key.is_some() || url.password().is_some() || !url.username().is_empty();
         if has_key && url.scheme() == "http" && !is_loopback(&url) && connection.config.allow_plain_http != Some(true) {
             return Err(Error::usage(format!(
-                "The key for `{name}` would cross the network as plain text, so nothing was sent. \
-                 Use an https URL, or set `backends.{name}.allow_plain_http: true`."
-            )));
+                "The key for `{name}` would cross the network as plain text, so nothing was sent."
+            ))
+            .hint(format!("Use an https URL, or set `backends.{name}.allow_plain_http: true`.")));
         }
         if !path.is_empty() {
             let base = url.path().trim_end_matches('/');
@@ -80,10 +81,8 @@ impl Endpoint {
             let builder = if is_local { builder.no_proxy().tls_certs_only([]) } else { builder };
             let client = builder.user_agent(concat!("seed/", env!("CARGO_PKG_VERSION"))).build();
             client.map_err(|error| {
-                Error::unavailable(format!(
-                    "HTTPS cannot be set up: {}. Install the system's CA certificates.",
-                    fault::root_cause(&error)
-                ))
+                Error::unavailable(format!("HTTPS cannot be set up: {}.", fault::root_cause(&error)))
+                    .hint("Install the system's CA certificates.")
             })
         };
         CLIENTS[usize::from(is_local)].get_or_init(build).as_ref().map_err(Clone::clone)
@@ -92,10 +91,8 @@ impl Endpoint {
     pub(crate) fn with_key(&self, request: RequestBuilder, header: &str, prefix: &str) -> Result<RequestBuilder> {
         let Some(key) = &self.connection.key else { return Ok(request) };
         let invalid = |_| {
-            Error::usage(format!(
-                "The key for `{}` has characters that no key has. Copy it again.",
-                self.connection.name
-            ))
+            Error::usage(format!("The key for `{}` has characters that no key has.", self.connection.name))
+                .hint("Copy it again.")
         };
         let mut value = HeaderValue::from_str(&format!("{prefix}{}", key.0)).map_err(invalid)?;
         value.set_sensitive(true);
@@ -105,10 +102,8 @@ impl Endpoint {
     pub(crate) async fn before_silence<T>(&self, work: impl Future<Output = T>) -> Result<T, Fault> {
         let Connection { name, timeout, .. } = &self.connection;
         let silent = |_| {
-            Error::unavailable(format!(
-                "`{name}` said nothing for {} s. Check it, or raise `timeout_seconds`.",
-                timeout.as_secs_f32()
-            ))
+            Error::unavailable(format!("`{name}` said nothing for {} s.", timeout.as_secs_f32()))
+                .hint("Check it, or raise `timeout_seconds`.")
         };
         Ok(tokio::time::timeout(*timeout, work).await.map_err(silent)?)
     }
@@ -137,7 +132,7 @@ impl Endpoint {
             .retry(backoff)
             .when(|fault: &Fault| fault.may_pass && fault.wait().is_none_or(|wait| wait <= LONGEST_WAIT))
             .adjust(|fault, planned| planned.map(|planned| fault.wait().unwrap_or(planned)))
-            .notify(|fault, after| (call.events)(Event::Retrying { reason: fault.error.message.clone(), after }));
+            .notify(|fault, after| (call.events)(Event::Retrying { reason: fault.error.to_string(), after }));
         retried.await.map_err(|fault| fault.error)
     }
 }

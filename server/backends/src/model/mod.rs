@@ -27,7 +27,8 @@ pub(crate) struct ModelBackend {
 impl ModelBackend {
     pub(crate) fn new(connection: Connection, api: &'static dyn Api) -> Result<Self> {
         let name = &connection.name;
-        let missing = || Error::usage(format!("The backend `{name}` has no model. Set `model`, or run `seed setup`."));
+        let missing =
+            || Error::usage(format!("The backend `{name}` has no model.")).hint("Set `model`, or run `seed setup`.");
         let model = connection.config.model.clone().ok_or_else(missing)?;
         Ok(Self {
             endpoint: Endpoint::new(connection, api.default_url(), api.path())?,

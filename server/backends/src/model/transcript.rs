@@ -38,8 +38,10 @@ impl Transcript {
     pub(super) fn add(&self, mut said: Completion) -> Result<Vec<ToolCall>> {
         let mut calls = Vec::new();
         for (_, call) in &mut said.calls {
-            let unreadable =
-                |error| Error::malformed(format!("The arguments of a tool call are not a JSON object: {error}."));
+            let unreadable = |error| {
+                Error::malformed(format!("The arguments of a tool call are not a JSON object: {error}."))
+                    .caused_by(error)
+            };
             let parameters = if call.arguments.trim().is_empty() {
                 Map::new()
             } else {

@@ -96,9 +96,9 @@ impl Conventions for Ecma {
         let exported = exported_names(&subject.parsed);
         if !subject.names.iter().any(|name| exported.iter().any(|(_, local)| local == name)) {
             let name = subject.names.first().map_or("This code".into(), |name| format!("`{name}`"));
-            return Err(Error::refused(format!(
-                "{name} is not exported, so a test cannot import it. Export it first."
-            )));
+            return Err(
+                Error::refused(format!("{name} is not exported, so a test cannot import it.")).hint("Export it first.")
+            );
         }
         let from = |module: &str, more: &[&str]| {
             GLOBALS.iter().chain(more).map(|name| Import::named(module, name)).collect::<Vec<_>>()

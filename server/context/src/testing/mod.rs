@@ -19,6 +19,7 @@ use seed_workspace::Snapshot;
 
 pub use self::related::{RelatedTests, package_of};
 use crate::Scope;
+use crate::paths::distance;
 
 #[derive(Debug, Clone)]
 pub struct TestPlan {
@@ -76,9 +77,8 @@ impl TestPlan {
     pub fn for_scope(snapshot: &Snapshot, scope: &Scope, chosen: Option<&ContextScope>) -> Result<Self> {
         let name = &scope.file.name;
         let unknown = || {
-            Error::refused(format!(
-                "Seed knows no test conventions for {name}. Use an instruction to ask for tests in this file."
-            ))
+            Error::refused(format!("Seed knows no test conventions for {name}."))
+                .hint("Use an instruction to ask for tests in this file.")
         };
         let parsed = scope.file.parsed().ok_or_else(unknown)?;
         let mut names: Vec<String> =
@@ -179,12 +179,6 @@ impl<'a> Subject<'a> {
 
 fn stem(path: &Path) -> &str {
     path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
-}
-
-/// How many folders lie between two files.
-pub(crate) fn distance(a: &Path, b: &Path) -> usize {
-    let shared = a.components().zip(b.components()).take_while(|(a, b)| a == b).count();
-    a.components().count() + b.components().count() - 2 * shared
 }
 
 /// A path as an import writes it.

@@ -80,9 +80,8 @@ impl Conventions for Python {
     fn setting(&self, subject: &Subject<'_>, file: &Path, _: &str) -> Result<TestSetting> {
         let module = module_name(subject, Some(file));
         if !module.chars().all(|c| is_word_char(c) || c == '.') || module.starts_with(|c: char| c.is_ascii_digit()) {
-            return Err(Error::refused(format!(
-                "A test cannot import `{module}`, which is no valid module name. Rename the file or its folder."
-            )));
+            return Err(Error::refused(format!("A test cannot import `{module}`, which is no valid module name."))
+                .hint("Rename the file or its folder."));
         }
         let parsed = &subject.parsed;
         let defined = parsed.root.named().into_iter().filter_map(|node| match parsed.language.definition_in(node) {

@@ -60,7 +60,7 @@ impl RelatedTests {
         let mentioning = |word: &str| {
             let mut paths = snapshot.files_mentioning(family, word);
             paths.retain(|path| is_test_path(&snapshot.name(path)));
-            paths.sort_by_cached_key(|path| super::distance(&file.path, path));
+            paths.sort_by_cached_key(|path| crate::paths::distance(&file.path, path));
             paths
         };
         let (mut direct, mut indirect) = (vec![file.path.clone(), usual], Vec::new());

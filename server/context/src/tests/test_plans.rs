@@ -9,7 +9,7 @@ fn plan(fixture: &str) -> Result<String, String> {
     let fixture = Fixture::new(fixture);
     let scope = fixture.scope(Intent::TestGeneration).unwrap();
     let TestPlan { file, framework, setting } =
-        TestPlan::for_scope(&fixture.snapshot, &scope, None).map_err(|error| error.message)?;
+        TestPlan::for_scope(&fixture.snapshot, &scope, None).map_err(|error| error.to_string())?;
     let own: Vec<_> =
         setting.imports.iter().filter(|import| setting.subjects.contains(&import.local)).take(1).cloned().collect();
     Ok(format!(

@@ -39,7 +39,7 @@ pub fn syntax(change: &Change) -> Result<Vec<String>> {
             continue;
         }
         if let Some((line, problem)) = syntax::added_error(file.texts().0, new) {
-            if !new.language.is_some_and(|language| language.has_doubtful_parser()) {
+            if !new.language.is_some_and(|language| language.parser_may_be_wrong()) {
                 return Err(Error::malformed(format!(
                     "The edit adds a syntax error at {}:{line}: {problem}.",
                     new.name

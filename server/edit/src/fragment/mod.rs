@@ -24,7 +24,7 @@ pub(crate) fn parse_file_or_members(language: &'static Language, code: &str) -> 
     if let Some(items) = as_members(language, code).or_else(|| piece_by_piece(language, code)) {
         return Ok(items);
     }
-    if language.has_doubtful_parser() { Ok(lenient(language, code)) } else { Err(syntax_error(&error.message)) }
+    if language.parser_may_be_wrong() { Ok(lenient(language, code)) } else { Err(syntax_error(&error.message)) }
 }
 
 /// The items of code that may have syntax errors.

@@ -1,6 +1,6 @@
 //! Applies one file's hunks. Each is located in the original text, by whole lines.
 
-use seed_protocol::{Error, Result};
+use seed_protocol::{Error, ErrorKind, Flaw, Result};
 
 use super::gutter::without_gutter;
 use super::search::{Haystack, Level, Match, Needle};
@@ -35,7 +35,8 @@ pub(super) fn patch(file: &Haystack<'_>, hunks: &[Hunk]) -> Result<String> {
         let refuse = |problem: HunkError| {
             let changed = hunk.lines.iter().find(|line| line.sign != Sign::Context && !is_blank(&line.text));
             let start = changed.or(hunk.lines.first()).map_or("", |line| &line.text);
-            Error::malformed(format!("The edit to {name} at `{}` {problem}.", excerpt(start)))
+            let flaw = if matches!(problem, HunkError::AlreadyApplied) { Flaw::AlreadyApplied } else { Flaw::Other };
+            Error::new(ErrorKind::Malformed(flaw), format!("The edit to {name} at `{}` {problem}.", excerpt(start)))
         };
         let (placed, reaches_end) = place(file, hunk).map_err(refuse)?;
         splices.extend(placed);

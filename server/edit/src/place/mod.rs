@@ -9,7 +9,7 @@ mod sections;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use seed_protocol::{Error, Result};
+use seed_protocol::{Error, ErrorKind, Flaw, Result};
 
 use self::search::Haystack;
 use crate::reply::{Block, Hunk, Section, Sign, find_in_prose, in_lead_in, resolve};
@@ -45,7 +45,7 @@ impl Reply<'_> {
         }
         let change = Change::new(targets.into_iter().map(|target| target.apply(files)).collect::<Result<Vec<_>>>()?);
         if change.is_empty() {
-            return Err(Error::malformed("The reply holds no edit."));
+            return Err(Error::new(ErrorKind::Malformed(Flaw::NoEdit), "The reply holds no edit."));
         }
         check::distinct_paths(&change)?;
         Ok(change)
@@ -108,9 +108,8 @@ fn diff_paths(old: Option<&str>, new: Option<&str>, files: &dyn Files) -> Result
         },
     };
     if let Some(link) = old.filter(|&old| Some(old) != new && files.is_link(Path::new(old))) {
-        return Err(Error::refused(format!(
-            "{link} is a link, and Seed changes only text. Move or delete it yourself."
-        )));
+        return Err(Error::refused(format!("{link} is a link, and Seed changes only text."))
+            .hint("Move or delete it yourself."));
     }
     let new = new.map(|new| if old.is_some() { resolve(new, files) } else { files.locate(Path::new(new)) });
     Ok((old.map(|old| resolve(old, files)).transpose()?, new.transpose()?))

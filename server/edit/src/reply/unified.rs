@@ -36,9 +36,8 @@ impl<'a> Reader<'a> {
                     .iter()
                     .any(|key| line.starts_with(key))
                 {
-                    return Err(Error::refused(format!(
-                        "The diff has `{line}`, and Seed changes only text. Use `git apply` for it."
-                    )));
+                    return Err(Error::refused(format!("The diff has `{line}`, and Seed changes only text."))
+                        .hint("Use `git apply` for it."));
                 } else if !["index ", "similarity ", "dissimilarity "].iter().any(|key| line.starts_with(key)) {
                     break;
                 }

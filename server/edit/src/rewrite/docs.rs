@@ -84,9 +84,10 @@ pub(super) fn edits_from_code(subject: &Subject<'_>, code: &str) -> Result<Vec<T
             Some(edit) => edits.push(edit),
             None if is_subject => {
                 return Err(Error::refused(format!(
-                    "`{}` shares its line with other code, so docs cannot go in alone. Split the line.",
+                    "`{}` shares its line with other code, so docs cannot go in alone.",
                     path.join(".")
-                )));
+                ))
+                .hint("Split the line."));
             }
             None => {}
         }

@@ -3,7 +3,7 @@ use crate::check::{interface_changes, keeps_tests, soundness};
 use crate::{Change, FileChange};
 
 fn verdict(name: &str, old: &str, new: &str) -> Result<Vec<String>, String> {
-    soundness(&Change::new([FileChange::edit(&source(name, old), new)])).map_err(|error| error.message)
+    soundness(&Change::new([FileChange::edit(&source(name, old), new)])).map_err(|error| error.to_string())
 }
 
 const STEPS: &str = "def f(order):\n    check(order)\n    price = lookup(order.sku)\n    log.info(price)\n    send(order, price)\n    return price\n";

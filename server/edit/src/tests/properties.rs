@@ -105,7 +105,7 @@ fn a_damaged_reply_never_panics() {
             let reply = mutated(&mut random, case["reply"].as_str().unwrap(), &mut |random| {
                 pieces[random.usize(..pieces.len())].into()
             });
-            assert!(files.after(&reply).map_or_else(|error| !error.message.is_empty(), |after| after != files));
+            assert!(files.after(&reply).map_or_else(|error| !error.to_string().is_empty(), |after| after != files));
         }
     }
 }

@@ -8,7 +8,7 @@ const BODY: &str = "def f(a):\n    # why\n    b = a\n\n    if b:\n        return
 #[track_caller]
 fn lands(name: &str, text: &str, reply: &str, expected: &str) {
     assert_eq!(
-        Memory::one(name, text).after(reply).map_err(|error| error.message),
+        Memory::one(name, text).after(reply).map_err(|error| error.to_string()),
         Ok(Memory::one(name, expected)),
         "{reply}"
     );
@@ -17,7 +17,7 @@ fn lands(name: &str, text: &str, reply: &str, expected: &str) {
 #[track_caller]
 fn refused(name: &str, text: &str, reply: &str, words: &str) {
     let outcome = Memory::one(name, text).after(reply);
-    assert!(outcome.as_ref().is_err_and(|error| error.message.contains(words)), "{reply}\n{outcome:?}");
+    assert!(outcome.as_ref().is_err_and(|error| error.to_string().contains(words)), "{reply}\n{outcome:?}");
 }
 
 fn block(old: &str, new: &str) -> String {

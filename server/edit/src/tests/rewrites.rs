@@ -13,7 +13,7 @@ fn run(how: Rewrite, path: &str, fixture: &str, name: Option<&str>, code: &str) 
     let range = fixture.find('«').unwrap()..fixture.find('»').unwrap() - '«'.len_utf8();
     let reply = format!("Here:\n````\n{code}````\n");
     how(&Subject { file: &file, range, name, instruction: None }, &Reply::parse(&reply, Ending::Finished).unwrap())
-        .map_err(|error| error.message)
+        .map_err(|error| error.to_string())
 }
 
 #[track_caller]

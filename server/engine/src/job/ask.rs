@@ -35,15 +35,13 @@ impl Job {
         if !choice.config.is_agent() {
             Ok(())
         } else if self.served.as_ref().is_some_and(|served| served.caller != Caller::User) {
-            Err(Error::refused(format!(
-                "`{name}` is an agent with a shell, which `seed serve` never runs. Serve a model."
-            )))
+            Err(Error::refused(format!("`{name}` is an agent with a shell, which `seed serve` never runs."))
+                .hint("Serve a model."))
         } else if self.may_run_project_code() {
             Ok(())
         } else {
-            Err(Error::refused(format!(
-                "`{name}` is an agent with a shell, so it runs only in a trusted project. Run `seed trust`."
-            )))
+            Err(Error::refused(format!("`{name}` is an agent with a shell, so it runs only in a trusted project."))
+                .hint("Run `seed trust`."))
         }
     }
 
@@ -101,10 +99,8 @@ impl Job {
                 backend.ask(Call { request, files, test_command: test_command.as_deref(), events: &events }).await?;
             drop(slot);
             let excess = |what: String| {
-                Err(Error::refused(format!(
-                    "`{}` {what}, and was stopped. Run it again, or try another model.",
-                    choice.name
-                )))
+                Err(Error::refused(format!("`{}` {what}, and was stopped.", choice.name))
+                    .hint("Run it again, or try another model."))
             };
             (calls, tools) = match turn {
                 Turn::Answer(response) => return Ok(response),

@@ -74,7 +74,7 @@ impl Job {
     /// A backend's findings that are in the scope, with the built-in rules' own. The count is worked out again.
     fn audit(&self, choice: &Choice, data: serde_json::Value) -> Result<Audit> {
         let given: Audit = serde_json::from_value(data)
-            .map_err(|error| Error::malformed(format!("The findings cannot be read: {error}.")))?;
+            .map_err(|error| Error::malformed(format!("The findings cannot be read: {error}.")).caused_by(error))?;
         let (span, path) = (self.scope.span(), &self.scope.file.path);
         let is_in_scope = |finding: &&Finding| {
             (span.start()..=span.end()).contains(&finding.start)

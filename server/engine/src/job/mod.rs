@@ -9,6 +9,7 @@
 
 mod ask;
 mod check;
+mod context;
 mod gather;
 mod parts;
 mod pasted;
@@ -28,7 +29,7 @@ use futures_util::future::BoxFuture;
 use seed_backends::Backend;
 use seed_context::Scope;
 use seed_context::testing::package_of;
-use seed_protocol::{Error, ErrorCode, Intent, Request, Response, Result};
+use seed_protocol::{Error, ErrorCode, ErrorKind, Intent, Request, Response, Result};
 use seed_sandbox::Sandbox;
 use seed_skills::Skill;
 use seed_workspace::{Masked, Snapshot, lock};
@@ -172,15 +173,15 @@ impl Job {
                     let maker = format!("{}, as a fallback for {}", finished.maker(), self.route[0].name);
                     return Ok(Finished { makers: vec![maker], ..finished });
                 }
-                Err(error) if error.error_code == ErrorCode::ToolUnavailable => {
+                Err(error) if error.code() == ErrorCode::ToolUnavailable => {
                     engine.forget_key(choice).await;
-                    host.event(&Event::FallingBack { reason: &error.message });
+                    host.event(&Event::FallingBack { reason: &error.to_string() });
                     first_failure.get_or_insert(error);
                 }
                 other => return other,
             }
         }
-        Err(first_failure.unwrap_or_else(|| Error::usage("No backend is set. Run `seed setup`.")))
+        Err(first_failure.unwrap_or_else(|| Error::usage("No backend is set.").hint("Run `seed setup`.")))
     }
 
     /// The state machine that the top of this file draws.
@@ -225,21 +226,17 @@ impl Job {
                     }
                     Step::Recover(Some(request), error) if error.is_malformed() && repairs_left > 0 => {
                         repairs_left -= 1;
-                        host.event(&Event::Repairing { reason: &error.message });
-                        Step::Ask(Request { feedback: Some(files.hide(&error.message)), ..request })
+                        host.event(&Event::Repairing { reason: &error.to_string() });
+                        Step::Ask(Request { feedback: Some(files.hide(&error.to_string())), ..request })
                     }
                     Step::Recover(_, error) if last_failed_attempt.is_some() => {
                         Step::Done(last_failed_attempt.take().ok_or(error)?)
                     }
-                    Step::Recover(_, error)
-                        if error.error_code == ErrorCode::ContextOverflow && attempt.splits_left > 0 =>
-                    {
+                    Step::Recover(_, error) if error.kind == ErrorKind::Overflow && attempt.splits_left > 0 => {
                         Step::Split(self.parts(&error).ok_or(error)?)
                     }
                     Step::Recover(_, error) if error.is_malformed() => {
-                        return Err(error.reword(|reason| {
-                            format!("{reason} Run it again, or try another model. `seed log` has the reply.")
-                        }));
+                        return Err(error.hint("Run it again, or try another model. `seed log` has the reply."));
                     }
                     Step::Recover(_, error) => return Err(error),
                     Step::Split(parts) => Step::Verify(None, self.run_parts(parts, attempt).await?),

@@ -62,7 +62,7 @@ impl Job {
             }
         }
         let mut joined =
-            joined.ok_or_else(|| Error::refused("The scope has no parts to work on. Select some code."))?;
+            joined.ok_or_else(|| Error::refused("The scope has no parts to work on.").hint("Select some code."))?;
         joined.check_joined(&self.snapshot);
         Ok(joined)
     }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use seed_edit::{Change, Ending, Reply, check};
-use seed_protocol::{Answer, Error, Result};
+use seed_edit::{Change, Ending, Reply, check, without_bom};
+use seed_protocol::{Answer, Error, ErrorKind, Flaw, Result};
 use seed_verify::ChangeKind;
 use seed_workspace::Snapshot;
 
@@ -41,32 +41,32 @@ impl Engine {
 
 fn read_pasted(text: &str, snapshot: &Snapshot) -> Result<Proposal> {
     seed_protocol::limits::REPLY.check("The reply", text.len())?;
-    let json = serde_json::from_str::<serde_json::Value>(text.trim_start_matches('\u{feff}'))
-        .ok()
-        .filter(serde_json::Value::is_object);
+    let text = without_bom(text);
+    let json = serde_json::from_str::<serde_json::Value>(text).ok().filter(serde_json::Value::is_object);
     let mut validation_steps = Vec::new();
     let change = match json.as_ref().map(Answer::from_json).transpose()? {
         Some(answer) => {
             let plan = if let Answer::Success(response) = &answer { response.output.plan() } else { None };
             validation_steps.extend(plan.iter().flat_map(|plan| plan.validation_steps.clone()));
-            plan.ok_or_else(|| Error::malformed("The response holds no edit."))
+            plan.ok_or_else(|| Error::new(ErrorKind::Malformed(Flaw::NoEdit), "The response holds no edit."))
                 .and_then(|plan| Change::from_plan(plan, snapshot))
         }
         None => Reply::parse(text, Ending::Unknown).and_then(|reply| reply.to_change(snapshot, None)),
     };
-    let advised = |error: Error| {
-        let advice = match &error.message {
-            _ if !error.is_malformed() => return error,
-            cause if cause.contains("is already applied") => "If only that part is, take it out and apply the rest.",
-            cause if cause.contains("holds no edit") => "Give a diff, SEARCH/REPLACE blocks or a Seed response.",
-            _ => "Ask for the edit again.",
-        };
-        error.reword(|cause| format!("{cause} {advice}"))
-    };
-    let mut proposal = change.and_then(propose).map_err(advised)?;
+    let mut proposal = change.and_then(propose).map_err(with_next_step)?;
     // The user chose this change, so its other files, its removals and its signatures are no surprise to them.
     proposal.warnings.extend(Warning::breakage(&proposal.change, snapshot));
     let weakened = proposal.change.files.iter().filter(|file| check::keeps_tests(file).is_err());
     proposal.warnings.extend(weakened.map(|file| Warning::WeakerTests(file.subject().name.clone())));
     Ok(Proposal { validation_steps, ..proposal })
+}
+
+/// A backend would be asked again, but here the user must act.
+fn with_next_step(error: Error) -> Error {
+    let ErrorKind::Malformed(flaw) = error.kind else { return error };
+    error.hint(match flaw {
+        Flaw::AlreadyApplied => "If only that part is, take it out and apply the rest.",
+        Flaw::NoEdit => "Give a diff, SEARCH/REPLACE blocks or a Seed response.",
+        Flaw::Other => "Ask for the edit again.",
+    })
 }

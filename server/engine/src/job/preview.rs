@@ -1,6 +1,6 @@
 //! What a job would send, without sending it.
 
-use seed_protocol::{ErrorCode, Request, Result};
+use seed_protocol::{ErrorKind, Request, Result};
 
 use super::Job;
 
@@ -15,7 +15,7 @@ impl Job {
         }
         let choice = &choice;
         match self.gather(choice, &self.files_for(choice)) {
-            Err(error) if error.error_code == ErrorCode::ContextOverflow => self
+            Err(error) if error.kind == ErrorKind::Overflow => self
                 .parts(&error)
                 .ok_or(error)?
                 .iter()

@@ -47,11 +47,8 @@ impl Engine {
         }
         let tools: Vec<_> = built_in_tools().into_iter().map(|tool| tool.name).collect();
         if let Some(call) = request.tool_calls.iter().find(|call| !tools.contains(&call.name)) {
-            return Err(Error::unavailable(format!(
-                "This backend has no tool `{}`. Use one of {}.",
-                call.name,
-                tools.join(", ")
-            )));
+            return Err(Error::unavailable(format!("This backend has no tool `{}`.", call.name))
+                .hint(format!("Use one of {}.", tools.join(", "))));
         } else if request.tool_calls.len() > MAX_SCOPES {
             return Err(Error::at("/tool_calls", format!("a request may have {MAX_SCOPES} calls. Send fewer.")));
         }

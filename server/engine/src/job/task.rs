@@ -67,23 +67,21 @@ impl Job {
     ) -> Result<Self> {
         let (name, intent) = (&skill.name, task.intent.unwrap_or(*skill.intent_types.first()));
         if let Some(format) = task.output_format.filter(|format| !skill.can_give(*format)) {
-            return Err(Error::usage(format!(
-                "`{name}` cannot give `{format}`. Ask for `{}`.",
-                skill.output_formats.first()
-            )));
+            return Err(Error::usage(format!("`{name}` cannot give `{format}`."))
+                .hint(format!("Ask for `{}`.", skill.output_formats.first())));
         } else if skill.needs_lines() && task.selection == Selection::WholeFile {
-            return Err(Error::usage(format!(
-                "The skill `{name}` requires `line_ranges`. Select some lines, or add --lines or --function."
-            )));
+            return Err(Error::usage(format!("The skill `{name}` requires `line_ranges`."))
+                .hint("Select some lines, or add --lines or --function."));
         }
         let path = snapshot.locate(&task.path)?;
-        let missing = || Error::usage(format!("{} does not exist. Check the path.", snapshot.name(&path)));
+        let missing = || Error::usage(format!("{} does not exist.", snapshot.name(&path))).hint("Check the path.");
         let file = snapshot.read(&path)?.ok_or_else(missing)?;
         let scope = Scope::find(&file, &task.selection, intent)?;
         let mut attached = Vec::new();
         for required in skill.required_files() {
-            let missing =
-                || Error::refused(format!("The skill `{name}` needs {required}, which does not exist. Add it."));
+            let missing = || {
+                Error::refused(format!("The skill `{name}` needs {required}, which does not exist.")).hint("Add it.")
+            };
             let file = snapshot.read(&snapshot.locate(required)?)?.ok_or_else(missing)?;
             attached.extend(Some(file.path.clone()).filter(|other| *other != path && !attached.contains(other)));
         }
@@ -92,8 +90,9 @@ impl Job {
             true if seed_rules::can_do(name, file.language) => vec![loaded.settings.choose(BUILT_IN_ENGINE)?],
             true => {
                 return Err(Error::refused(format!(
-                    "The skill `{name}` is disabled, and the built-in engine cannot take over. Run `seed skill enable {name}`."
-                )));
+                    "The skill `{name}` is disabled, and the built-in engine cannot take over."
+                ))
+                .hint(format!("Run `seed skill enable {name}`.")));
             }
         };
         loaded.check_subfolders(snapshot.root(), &path, &route)?;

@@ -148,15 +148,13 @@ impl Job {
                 _ => Ok(finished),
             }
         };
-        run.await.map_err(|error| {
-            error.reword(|cause| format!("The step `{}` failed, so nothing was changed. {cause}", step.id))
-        })
+        run.await.map_err(|error| error.prefixed(format!("The step `{}` failed, so nothing was changed.", step.id)))
     }
 
     /// The scope after earlier steps: by its name if it still has that, and else by where its lines went.
     fn scope_in(&self, snapshot: &Snapshot) -> Result<Scope> {
         let old = &self.scope;
-        let gone = || Error::refused(format!("An earlier step removed {}. Put that step last.", old.file.name));
+        let gone = || Error::refused(format!("An earlier step removed {}.", old.file.name)).hint("Put that step last.");
         let file = snapshot.read(&old.file.path)?.ok_or_else(gone)?;
         if file.text == old.file.text {
             return Ok(old.clone());

@@ -65,7 +65,7 @@ fn cut(text: &mut String, tokens: usize) {
 
 fn priority(snapshot: &Snapshot) -> Option<(String, String)> {
     const NOTEPAD: &str = ".seed/notepad.md";
-    let text = snapshot.own_file(&snapshot.root().join(NOTEPAD))?;
+    let text = snapshot.read_seed_file(&snapshot.root().join(NOTEPAD))?;
     let mut is_fenced = false;
     let mut lines = text.lines().map(|line| {
         is_fenced ^= line.starts_with("```");
@@ -97,7 +97,7 @@ fn triggered<'a>(snapshot: &'a Snapshot, words: &'a str) -> impl Iterator<Item =
     let known = std::cell::LazyCell::new(move || spaced(words));
     let files = WalkDir::new(snapshot.root().join(".seed/skills")).sort_by_file_name().into_iter().flatten();
     files.filter(|file| file.path().extension().is_some_and(|ending| ending == "md")).filter_map(move |file| {
-        let text = snapshot.own_file(file.path())?;
+        let text = snapshot.read_seed_file(file.path())?;
         let (head, body) = text.strip_prefix("---\n")?.split_once("\n---")?;
         let triggers = serde_saphyr::from_str::<FrontMatter>(head).ok()?.triggers;
         let mut phrases = listed(triggers.as_ref()).iter().flat_map(|phrases| phrases.split(',')).map(spaced);

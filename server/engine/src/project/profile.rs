@@ -25,7 +25,7 @@ pub struct Profile {
 
 fn read(path: &Path) -> Result<Option<String>> {
     if resolve_links(path) != path {
-        return Err(Error::refused(format!("{} is behind a link. Put the file itself there.", path.display())));
+        return Err(Error::refused(format!("{} is behind a link.", path.display())).hint("Put the file itself there."));
     }
     path.exists().then(|| read_text(path)).transpose().map_err(|problem| Problem::as_error(&[problem]))
 }
@@ -34,13 +34,13 @@ impl Profile {
     pub fn of(snapshot: &Snapshot) -> Result<Self> {
         let root = snapshot.root();
         let unusable = |cause: &dyn std::fmt::Display| {
-            Error::refused(format!("{MEMORY} was left alone, since {cause}. Mend it, or move it away."))
+            Error::refused(format!("{MEMORY} was left alone, since {cause}.")).hint("Mend it, or move it away.")
         };
         let old = read(&root.join(MEMORY))?.filter(|text| !text.trim().is_empty());
         let old: Value = serde_json::from_str(old.as_deref().unwrap_or("{}"))
             .map_err(|error| unusable(&format!("it is not JSON: {error}")))?;
         if old["version"].as_u64() > Some(FORMAT_VERSION) {
-            return Err(Error::refused(format!("A newer Seed wrote {MEMORY}. Upgrade Seed.")));
+            return Err(Error::refused(format!("A newer Seed wrote {MEMORY}.")).hint("Upgrade Seed."));
         } else if !old.is_object() {
             return Err(unusable(&"it is not a JSON object"));
         }
@@ -62,8 +62,11 @@ impl Profile {
         for (name, text) in [(MEMORY, &format!("{:#}\n", self.memory)), (PAGE, &self.page)] {
             let written = std::fs::create_dir_all(self.root.join(".seed"))
                 .and_then(|()| disk::replace(&self.root.join(name), text, &Access::of(&self.root.join(name))));
-            written
-                .map_err(|error| Error::refused(format!("{name} cannot be written: {error}. Check that folder.")))?;
+            written.map_err(|error| {
+                Error::refused(format!("{name} cannot be written: {error}."))
+                    .hint("Check that folder.")
+                    .caused_by(error)
+            })?;
         }
         Ok([MEMORY, PAGE])
     }
@@ -132,7 +135,7 @@ fn rewritten(page: &str, old: &Value, new: &Value) -> String {
 /// A few lines for a request.
 pub(super) fn summary(snapshot: &Snapshot) -> Option<String> {
     const MOST: usize = 8;
-    let memory: Value = serde_json::from_str(&snapshot.own_file(&snapshot.root().join(MEMORY))?).ok()?;
+    let memory: Value = serde_json::from_str(&snapshot.read_seed_file(&snapshot.root().join(MEMORY))?).ok()?;
     let line = |(key, title): &(&str, &str)| {
         let mut claims: Vec<_> = claims_in(&memory, key)
             .iter()

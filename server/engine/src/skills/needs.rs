@@ -6,7 +6,7 @@ use std::time::Duration;
 use seed_protocol::{Error, Result};
 use seed_runners::virtual_environment;
 use seed_skills::{Skill, version_range};
-use seed_workspace::process::{self, Exit, Patience, find_program, search_path};
+use seed_workspace::process::{self, Exit, Timeout, find_program, search_path};
 use seed_workspace::resolve_links;
 
 /// With `-S` it reads no `.pth` file, which could import the project.
@@ -23,7 +23,7 @@ pub(crate) async fn check_dependencies(skill: &Skill, root: &Path, package: &Pat
         return Ok(());
     }
     let lacks = |what: String| {
-        Error::refused(format!("The skill `{}` needs {what}. Install it, and run it again.", skill.name))
+        Error::refused(format!("The skill `{}` needs {what}.", skill.name)).hint("Install it, and run it again.")
     };
     let (python, libraries) = python_of(root, package).await.unwrap_or_default();
     for (program, range) in skill.programs() {
@@ -77,6 +77,6 @@ async fn output_of(program: &str, arguments: &[&str], root: &Path) -> Option<Str
     let outside = root.ancestors().last()?;
     let mut command = tokio::process::Command::new(find_program(program, &folders, outside)?);
     command.args(arguments).current_dir(outside);
-    let ended = process::run(command, "", Patience::InAll(Duration::from_secs(10)), &|_| {}).await.ok()?;
+    let ended = process::run(command, "", Timeout::Total(Duration::from_secs(10)), &|_| {}).await.ok()?;
     (ended.exit == Exit::Code(0)).then_some(ended.stdout)
 }

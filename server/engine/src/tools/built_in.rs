@@ -69,7 +69,7 @@ pub(super) fn call(call: &ToolCall, snapshot: &Snapshot, files: &Masked) -> Opti
 
 /// The whole file is masked first, since a few lines may not show that they are a secret.
 fn read_file(snapshot: &Snapshot, files: &Masked, path: &Path, start: Option<usize>, end: Option<usize>) -> Output {
-    let file = snapshot.locate(path).and_then(|path| snapshot.read(&path)).map_err(|error| error.message)?;
+    let file = snapshot.locate(path).and_then(|path| snapshot.read(&path)).map_err(|error| error.to_string())?;
     let text = &files.hide_file(&file.ok_or_else(|| format!("{} does not exist.", snapshot.name(path)))?).text;
     let lines = Lines::new(text);
     let (start, end) = (start.unwrap_or(1).max(1), end.unwrap_or(usize::MAX).min(lines.len()));

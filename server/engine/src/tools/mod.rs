@@ -147,7 +147,7 @@ impl<'a> Toolbox<'a> {
             self.external.iter().map(|it| format!("{}\n{}", it.tool.name, it.tool.description)).collect();
         let text = |key: &str| parameters.get(key).and_then(Value::as_str).filter(|text| !text.is_empty());
         let mut found = match (text("pattern"), text("query")) {
-            (Some(pattern), _) => search::matching(&texts, pattern).map_err(|error| error.message)?,
+            (Some(pattern), _) => search::matching(&texts, pattern).map_err(|error| error.to_string())?,
             (_, Some(query)) => search::ranked(&texts, query),
             _ => return Err("Give `query` or `pattern`.".into()),
         };

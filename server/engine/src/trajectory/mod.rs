@@ -50,6 +50,8 @@ impl Fate {
 /// Stands between a job and its host, and writes down what passes.
 pub(crate) struct Recorder<'a> {
     host: &'a dyn Host,
+    id: String,
+    /// The name of its file.
     name: String,
     file: Mutex<Option<File>>,
     started: Instant,
@@ -73,7 +75,15 @@ impl<'a> Recorder<'a> {
             std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
             options.append(true).create_new(true).open(folder.join(&name)).ok()
         });
-        let recorder = Self { host, name, file: Mutex::new(file), started: Instant::now(), secrets: Mutex::default() };
+        let recorder = Self {
+            host,
+            id: id.to_owned(),
+            name,
+            file: Mutex::new(file),
+            started: Instant::now(),
+            secrets: Mutex::default(),
+        };
+        tracing::info!(job = id, skill, "started");
         let time = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
         let root = root.to_string_lossy();
         recorder.write(
@@ -116,6 +126,28 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    /// The debug log names each step, and holds no code, prompt or output.
+    fn trace(&self, event: &Event<'_>) {
+        use seed_backends::Event as Backend;
+        let job = &self.id;
+        match event {
+            Event::Asking { backend, .. } => tracing::info!(job, backend, "asking"),
+            Event::Backend(Backend::Tokens { input, output }) => tracing::debug!(job, input, output, "tokens"),
+            Event::Backend(Backend::Retrying { reason, after }) => {
+                tracing::warn!(job, reason = self.redacted(reason), ?after, "trying again");
+            }
+            Event::Calling { tool } => tracing::debug!(job, tool, "calling a tool"),
+            Event::Checking(_) => tracing::debug!(job, "checking"),
+            Event::Running { command, purpose } => {
+                tracing::info!(job, command = self.redacted(command), purpose, "running")
+            }
+            Event::Repairing { .. } => tracing::info!(job, "asking for a repair"),
+            Event::Splitting { parts } => tracing::info!(job, parts, "splitting"),
+            Event::FallingBack { reason } => tracing::warn!(job, reason = self.redacted(reason), "unavailable"),
+            _ => {}
+        }
+    }
+
     fn write(&self, mut step: Value) {
         if let Some(file) = &mut *lock(&self.file) {
             self.clean(&mut step);
@@ -127,7 +159,7 @@ impl<'a> Recorder<'a> {
     pub(crate) fn finish(self, mut result: Result<Finished>) -> Result<Finished> {
         let maker = result.as_ref().map(Finished::maker).unwrap_or_default();
         let (outcome, message) = match &mut result {
-            Err(error) => ("failed", error.message.clone()),
+            Err(error) => ("failed", error.to_string()),
             Ok(Finished { outcome: Outcome::Change(proposal), .. }) => {
                 proposal.jobs.push(self.name.clone());
                 if proposal.change.is_empty() {
@@ -139,6 +171,7 @@ impl<'a> Recorder<'a> {
             }
             Ok(finished) => ("answered", finished.credit()),
         };
+        tracing::info!(job = self.id, outcome, elapsed = ?self.started.elapsed(), "ended");
         self.write(json!({"step": "outcome", "outcome": outcome, "message": message}));
         lock(&self.file).take();
         result
@@ -180,6 +213,7 @@ fn step_of(event: &Event<'_>) -> Option<Value> {
 
 impl Host for Recorder<'_> {
     fn event(&self, event: &Event<'_>) {
+        self.trace(event);
         if let Some(step) = step_of(event) {
             self.write(step);
         }

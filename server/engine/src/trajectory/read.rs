@@ -72,8 +72,8 @@ pub fn find(id: &str) -> Result<(Summary, Vec<Value>)> {
     let files = files(|name| name.split('-').nth(1).is_some_and(|own| own.starts_with(id)));
     let steps = files.first().map(|path| steps_in(path)).unwrap_or_default();
     if steps.first().is_some_and(is_too_new) {
-        return Err(Error::refused("A newer Seed recorded that job. Upgrade Seed to read it."));
+        return Err(Error::refused("A newer Seed recorded that job.").hint("Upgrade Seed to read it."));
     }
-    let missing = || Error::usage(format!("There is no record of a job `{id}`. Run `seed log` to list them."));
+    let missing = || Error::usage(format!("There is no record of a job `{id}`.")).hint("Run `seed log` to list them.");
     Ok((Summary::of(&steps).ok_or_else(missing)?, steps))
 }

@@ -42,18 +42,19 @@ pub(super) fn from_arguments(state: &State, arguments: &[Value]) -> Result<Task>
         return from_path_and_lines(state, path, span, rest.first().and_then(Value::as_str));
     }
     let argument = RunArgument::deserialize(arguments.first().ok_or_else(usage)?)
-        .map_err(|cause| usage().reword(|usage| format!("The argument cannot be read: {cause}. {usage}")))?;
-    let not_open = || Error::usage(format!("{} is not open in the editor. Open it first.", argument.uri));
+        .map_err(|cause| usage().prefixed(format!("The argument cannot be read: {cause}.")).caused_by(cause))?;
+    let not_open = || Error::usage(format!("{} is not open in the editor.", argument.uri)).hint("Open it first.");
     let (_, buffer) = state.buffers.find(&argument.uri).ok_or_else(not_open)?;
     let rope = buffer.document.rope();
     if let Some(range) = argument.range
         && !is_valid(range, rope)
     {
         return Err(Error::usage(format!(
-            "Lines {} to {} are no range in this file. Select the code again.",
+            "Lines {} to {} are no range in this file.",
             u64::from(range.start.line) + 1,
             u64::from(range.end.line) + 1
-        )));
+        ))
+        .hint("Select the code again."));
     }
     let task = Task {
         path: buffer.written_path.clone(),
@@ -70,7 +71,7 @@ pub(super) fn from_arguments(state: &State, arguments: &[Value]) -> Result<Task>
     if buffer.is_untitled
         && (task.intent == Some(seed_protocol::Intent::TestGeneration) || task.skill.as_deref() == Some("test"))
     {
-        return Err(Error::usage("A test cannot import a buffer that has no file. Save it first."));
+        return Err(Error::usage("A test cannot import a buffer that has no file.").hint("Save it first."));
     }
     Ok(task)
 }
@@ -93,7 +94,7 @@ fn from_path_and_lines(state: &State, path: &str, span: Span, instruction: Optio
     let buffer = match (open().find(|buffer| buffer.written_path == exact), &same_suffix[..]) {
         (found @ Some(_), _) | (found, []) => found,
         (None, [only]) if !exact.exists() => Some(*only),
-        _ => return Err(Error::usage(format!("`{path}` could mean several files. Give its whole path."))),
+        _ => return Err(Error::usage(format!("`{path}` could mean several files.")).hint("Give its whole path.")),
     };
     let cursor = buffer.filter(|buffer| span.start() == span.end() && buffer.document.language().is_some());
     let cursor = cursor.and_then(|buffer| buffer.document.rope().try_line_to_byte(span.start() - 1).ok());

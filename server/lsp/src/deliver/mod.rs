@@ -93,7 +93,7 @@ impl Delivery<'_> {
     async fn run(&self, title: &str, rebase: &Rebase<'_>) -> Result<Delivered> {
         if self.settings.git_stash == Some(true) {
             let now = self.checkpoint()?.snapshot;
-            if let Some(warning) = self.settings.stash_before(&rebase(&now)?, &now, title) {
+            if let Some(warning) = seed_engine::stash_before(&self.settings, &rebase(&now)?, &now, title) {
                 self.session.outbox.warn(&warning);
             }
         }
@@ -102,7 +102,8 @@ impl Delivery<'_> {
                 return Ok(delivered);
             }
         }
-        Err(Error::refused("The text kept changing while the edit was on its way. Apply it from the code actions."))
+        Err(Error::refused("The text kept changing while the edit was on its way.")
+            .hint("Apply it from the code actions."))
     }
 
     /// Returns `None` if the user's typing got in the way, and another attempt may succeed.
@@ -137,9 +138,8 @@ impl Delivery<'_> {
         record.remove_folders();
         written?;
         if !was_typing {
-            return Err(Error::refused(
-                "The editor did not take the edit. See that the file can be changed, then apply it from the code actions.",
-            ));
+            return Err(Error::refused("The editor did not take the edit.")
+                .hint("See that the file can be changed, then apply it from the code actions."));
         }
         self.wait_for_a_pause(&change).await?;
         Ok(None)
@@ -201,9 +201,8 @@ impl Delivery<'_> {
         let (inverse, was_misplaced) = self.inverse_of_landed(change, before, &now);
         if self.send(&inverse, &now).await? != Landing::Confirmed {
             let names = inverse.paths().map(|file| file.name).collect::<Vec<_>>().join(", ");
-            return Err(Error::refused(format!(
-                "The editor took only a part of the edit, and kept it. Undo it in {names}."
-            )));
+            return Err(Error::refused("The editor took only a part of the edit, and kept it.")
+                .hint(format!("Undo it in {names}.")));
         }
         Ok(was_misplaced)
     }

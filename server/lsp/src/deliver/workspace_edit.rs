@@ -53,8 +53,11 @@ pub(super) fn build(editor: Editor, change: &Change, buffers: &HashMap<PathBuf, 
             |step: &Value| (step["textDocument"]["uri"].as_str().unwrap_or_default().to_owned(), step["edits"].clone());
         json!({"changes": steps.iter().map(by_uri).collect::<Value>()})
     };
-    serde_json::from_value(edit)
-        .map_err(|error| Error::refused(format!("The edit cannot be written as LSP: {error}. Please report this.")))
+    serde_json::from_value(edit).map_err(|error| {
+        Error::refused(format!("The edit cannot be written as LSP: {error}."))
+            .hint("Please report this.")
+            .caused_by(error)
+    })
 }
 
 fn uri_of(path: &Path, buffers: &HashMap<PathBuf, Buffer>) -> Uri {
@@ -106,8 +109,8 @@ fn prepare_new_path(path: &Path, name: &str) -> Result<()> {
     }
     let made = std::fs::create_dir_all(path.parent().unwrap_or(path));
     made.map_err(|error| {
-        Error::refused(format!(
-            "The folder for {name} cannot be made: {error}. Mend that, then apply it from the code actions."
-        ))
+        Error::refused(format!("The folder for {name} cannot be made: {error}."))
+            .hint("Mend that, then apply it from the code actions.")
+            .caused_by(error)
     })
 }

@@ -38,9 +38,8 @@ where
 async fn catch_panic(work: impl Future<Output = Result<()>>) -> Result<()> {
     match AssertUnwindSafe(work).catch_unwind().await {
         Ok(result) => result,
-        Err(_panic) => {
-            Err(Error::refused("The job hit a bug in Seed, and was stopped. Please report it, with the server's log."))
-        }
+        Err(_panic) => Err(Error::refused("The job hit a bug in Seed, and was stopped.")
+            .hint("Please report it, with the server's log.")),
     }
 }
 
@@ -49,6 +48,6 @@ mod tests {
     #[tokio::test]
     async fn a_panic_becomes_the_job_s_error() {
         let error = super::catch_panic(async { panic!("on purpose") }).await.unwrap_err();
-        assert!(error.message.contains("bug in Seed"));
+        assert!(error.to_string().contains("bug in Seed"));
     }
 }

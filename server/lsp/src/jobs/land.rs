@@ -83,7 +83,7 @@ pub(super) async fn land(session: &Arc<Session>, id: u64, ready: ReadyChange, mo
         Ok(delivered) => finish(session, id, &title, &ready, delivered).await,
         Err(_) if decision() != Decision::Lands => hold(session, id, ready, decision()),
         Err(error) => {
-            let has_conflict = error.error_code == ErrorCode::StaleContext;
+            let has_conflict = error.code() == ErrorCode::StaleContext;
             session.set_stage(id, Stage::Proposed(ReadyChange { has_conflict, ..ready }));
             let next_step = if has_conflict { " Pick `Seed: Retry` in the code actions." } else { "" };
             session.outbox.warn(&format!("Not applied. {error}{next_step}"));

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use seed_context::Selection;
-use seed_engine::settings::Mode;
 use seed_engine::trajectory::Fate;
 use seed_engine::{Consent, Decision};
 use seed_protocol::{Error, Result};
+use seed_settings::Mode;
 
 use super::{background, extension, land, run, view};
 use crate::outbox::ProgressStep;
@@ -94,7 +94,7 @@ pub(crate) fn show(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
         let (file_extension, text) = match stage {
             Stage::Preview(job) => ("md", job.preview()?),
             // An extension's diff view has no room for the output of failed tests.
-            Stage::Proposed(ready) if has_extension && !ready.proposal.verdict.is_failure() => {
+            Stage::Proposed(ready) if has_extension && !ready.proposal.evidence.is_failure() => {
                 extension::send_proposal(&session, id, &title, &ready, true);
                 return Ok(());
             }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use seed_context::Selection;
-use seed_engine::settings::Mode;
 use seed_engine::{Job, Outcome, Task};
-use seed_protocol::{Error, ErrorCode, Result};
+use seed_protocol::Result;
+use seed_settings::Mode;
 use seed_workspace::resolve_links;
 
 use super::host::EditorHost;
@@ -44,7 +44,7 @@ pub(crate) fn start(session: &Arc<Session>, task: Task) -> Result<u64> {
 
 pub(super) async fn run_in_engine(session: &Arc<Session>, id: u64, job: &Job) -> Result<()> {
     let finished = job.run(&session.engine, &EditorHost::new(session, id, job.title())).await;
-    let finished = finished.map_err(|error| mark_missing_model(job, error))?;
+    let finished = finished?;
     let (maker, outcome) = (finished.credit(), finished.outcome);
     if !session.claim_for_landing(id) {
         return Ok(());
@@ -80,12 +80,4 @@ pub(super) async fn run_in_engine(session: &Arc<Session>, id: u64, job: &Job) ->
         session.outbox.info(&format!("{title} is open ({maker})."));
     }
     Ok(())
-}
-
-/// The built-in engine is unavailable only for a task that needs a model. Like a missing key, that is a settings error.
-fn mark_missing_model(job: &Job, mut error: Error) -> Error {
-    if error.error_code == ErrorCode::ToolUnavailable && !job.leaves_the_process() {
-        error.is_usage = true;
-    }
-    error
 }

@@ -17,9 +17,8 @@ pub(crate) fn undo(session: &Arc<Session>, id: Option<u64>) -> Result<()> {
     let mut state = session.state();
     let job = latest_applied(&state.jobs, id);
     if id.is_some() && job.is_none() {
-        return Err(Error::usage(
-            "That job changed nothing that can still be undone. Leave the id out to undo the last change.",
-        ));
+        return Err(Error::usage("That job changed nothing that can still be undone.")
+            .hint("Leave the id out to undo the last change."));
     }
     if let Some((id, _)) = &job
         && let Some(entry) = state.jobs.get(*id)

@@ -41,7 +41,7 @@ fn actions_for_stage(job: &JobEntry, instruction: Option<&str>, is_view: bool) -
         }
         Stage::Preview(_) => vec![offer(format!("Send {title}"), "seed.apply"), show("request"), retry, discard],
         Stage::Proposed(ready) if ready.has_conflict => vec![retry, show("diff"), discard],
-        Stage::Proposed(ready) if ready.proposal.verdict.is_failure() => {
+        Stage::Proposed(ready) if ready.proposal.evidence.is_failure() => {
             let apply_anyway = action(job, format!("Apply {title} anyway"), "seed.apply", Some(ANYWAY));
             vec![show("diff"), retry, Some(apply_anyway), discard]
         }

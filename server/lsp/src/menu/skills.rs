@@ -67,7 +67,7 @@ impl Place<'_> {
         };
         argument.intent_type = Some(intent.to_string());
         argument.skill = (!is_disabled).then(|| skill.name.clone());
-        let needs_model = !is_disabled && self.settings.needs_model(skill, self.language());
+        let needs_model = !is_disabled && seed_engine::skills::needs_model(self.settings, skill, self.language());
         let is_listed = self.settings.lists(&skill.names())
             && self.supports_language(skill)
             && (!is_disabled || has_built_in_fallback());
@@ -166,7 +166,8 @@ impl Place<'_> {
         let mut argument = self.argument_here();
         argument.workflow = Some(workflow.name.clone());
         argument.intent_type = Some(steps[0].1.intent_types.first().to_string());
-        let needs_model = steps.iter().any(|(_, skill)| self.settings.needs_model(skill, self.language()));
+        let needs_model =
+            steps.iter().any(|(_, skill)| seed_engine::skills::needs_model(self.settings, skill, self.language()));
         let mut title = workflow.title();
         if is_built_in && let Some(name) = self.glance.name_for(Intent::CodeRefactor) {
             title += &format!(" `{name}`");

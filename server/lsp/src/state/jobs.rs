@@ -124,7 +124,9 @@ impl Jobs {
     ) -> Result<&mut JobEntry> {
         let found = self.entries.iter_mut().rfind(|entry| id.is_none_or(|id| id == entry.id) && is_eligible(entry));
         let which = id.map(|id| format!(" with the id {id}")).unwrap_or_default();
-        found.ok_or_else(|| Error::usage(format!("There is no {description}{which}. Pick an action from the menu.")))
+        found.ok_or_else(|| {
+            Error::usage(format!("There is no {description}{which}.")).hint("Pick an action from the menu.")
+        })
     }
 
     /// The jobs that touch the selection, or that own the view at `path`. The newest job comes first.
@@ -226,7 +228,7 @@ impl JobEntry {
                 None => (Information, format!("Running {title}…")),
             },
             Stage::Preview(_) => (Information, format!("{title} is ready to send. See the code actions.")),
-            Stage::Proposed(ready) if ready.proposal.verdict.is_failure() => {
+            Stage::Proposed(ready) if ready.proposal.evidence.is_failure() => {
                 (Warning, format!("{title} was not applied ({}). See the code actions.", ready.proposal.checks()))
             }
             Stage::Proposed(ready) if ready.has_conflict => {

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use seed_engine::settings::Sources;
 use seed_protocol::ContentHash;
+use seed_settings::Sources;
 
 #[derive(Default)]
 pub(crate) struct SettingsState {

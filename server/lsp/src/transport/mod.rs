@@ -64,6 +64,7 @@ async fn read(
 /// Runs the handler up to its first `await` before returning, which keeps the editor's changes in order.
 fn dispatch(service: &mut LspService<SeedServer>, request: Request, replies: mpsc::UnboundedSender<Response>) {
     let id = request.id().cloned();
+    tracing::debug!(method = request.method(), "received");
     let handling = AssertUnwindSafe(service.call(request)).catch_unwind();
     let mut handler = Box::pin(async move {
         let reply = match handling.await {

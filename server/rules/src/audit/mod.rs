@@ -98,10 +98,8 @@ pub fn findings(snapshot: &Snapshot, scope: &Scope) -> Result<Vec<Finding>> {
         broken.unwrap_or_default().iter().find(|error| (scope.range.start..=scope.range.end).contains(&error.offset))
     {
         let line = lines.line_at(error.offset) + 1;
-        return Err(Error::refused(format!(
-            "{}:{line} has a syntax error, so it was not audited. Mend that first.",
-            file.name
-        )));
+        return Err(Error::refused(format!("{}:{line} has a syntax error, so it was not audited.", file.name))
+            .hint("Mend that first."));
     }
     let found = Names::of(snapshot, file, |names| {
         let values = Values::new(names);

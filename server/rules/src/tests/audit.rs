@@ -29,5 +29,5 @@ fn ecma() {
 #[test]
 fn code_that_does_not_parse_is_never_called_clean() {
     let (snapshot, scope) = open("a.py", "def f(:\n    pass\n");
-    assert!(findings(&snapshot, &scope).unwrap_err().message.contains("not audited"));
+    assert!(findings(&snapshot, &scope).unwrap_err().to_string().contains("not audited"));
 }

@@ -92,7 +92,8 @@ impl Drop for IgnoreCheck {
 }
 
 fn failed(top: &Path) -> Error {
-    Error::refused(format!("Git cannot say what it ignores in {}. Run `git status` there to see why.", top.display()))
+    Error::refused(format!("Git cannot say what it ignores in {}.", top.display()))
+        .hint("Run `git status` there to see why.")
 }
 
 /// Creates the smallest folder that git accepts as a repository.

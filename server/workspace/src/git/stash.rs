@@ -16,7 +16,9 @@ struct TrackedFile<'a> {
 /// Records the project as it is, unsaved text included, as a stash entry. The files and the index stay as they are.
 pub fn stash(snapshot: &Snapshot, change: &Change, message: &str) -> Result<()> {
     let root = snapshot.root();
-    let failed = |error: std::io::Error| Error::unavailable(format!("a temporary index cannot be made: {error}"));
+    let failed = |error: std::io::Error| {
+        Error::unavailable(format!("a temporary index cannot be made: {error}")).caused_by(error)
+    };
     let folder = tempfile::tempdir().map_err(failed)?;
     let index = folder.path().join("index");
     let real_index = Git::new(root).line(&["rev-parse", "--git-path", "index"], b"")?;

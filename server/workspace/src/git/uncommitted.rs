@@ -6,7 +6,7 @@ use seed_edit::{Change, FileChange, Source, with_endings_of};
 
 use super::command::Git;
 use crate::Snapshot;
-use crate::text::without_bom;
+use seed_edit::without_bom;
 
 /// How a file differs from the last commit, unsaved text included. Returns `None` for an untracked or unchanged file.
 pub fn uncommitted(snapshot: &Snapshot, file: &Arc<Source>) -> Option<Change> {

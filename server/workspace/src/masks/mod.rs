@@ -86,7 +86,7 @@ impl Masked {
 
     /// Forgets each masked file that still contains a secret found later, so that the next read masks the file again.
     /// Returns whether there was such a file. Call this before sending files, since masking changes their hashes.
-    pub fn catch_up(&self) -> bool {
+    pub fn remask_stale_files(&self) -> bool {
         let known: Vec<_> = self.secrets().into_iter().filter(|secret| is_distinctive(secret)).collect();
         let files = &mut *lock(&self.files);
         let count = files.len();

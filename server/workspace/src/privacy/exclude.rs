@@ -57,15 +57,13 @@ impl Exclude {
 /// Refuses a pattern that probably does not mean what its author intended.
 pub fn check_exclude(pattern: &str) -> Result<()> {
     if pattern.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\r' | '\t')) {
-        return Err(Error::usage(
-            "In `exclude`, a backslash between double quotes became a control character. Write the path with `/`.",
-        ));
+        return Err(Error::usage("In `exclude`, a backslash between double quotes became a control character.")
+            .hint("Write the path with `/`."));
     }
     for line in lines(pattern) {
         if line.starts_with('^') || (line.ends_with('$') && line.contains(['\\', '*'])) {
-            return Err(Error::usage(format!(
-                "In `exclude`, `{line}` looks like a regular expression. Write it as in .gitignore, such as `*.csv`."
-            )));
+            return Err(Error::usage(format!("In `exclude`, `{line}` looks like a regular expression."))
+                .hint("Write it as in .gitignore, such as `*.csv`."));
         }
         let mut builder = GitignoreBuilder::new("");
         builder.add_line(None, &line.replace('\\', "/")).map_err(|error| bad_glob(&error))?;
@@ -74,7 +72,7 @@ pub fn check_exclude(pattern: &str) -> Result<()> {
 }
 
 fn bad_glob(error: &ignore::Error) -> Error {
-    Error::usage(format!("The `exclude` setting has a bad glob: {error}. Mend it."))
+    Error::usage(format!("The `exclude` setting has a bad glob: {error}.")).hint("Mend it.")
 }
 
 /// Adds a pattern both as a glob and as a literal name, since a folder can be called `app/[id]`.

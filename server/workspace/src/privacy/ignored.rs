@@ -114,7 +114,9 @@ fn without_git(top: &Path, paths: &[&Path]) -> Result<Vec<bool>> {
     let mut folders =
         paths.iter().flat_map(|path| path.ancestors().skip(1).take_while(|folder| folder.starts_with(top)));
     if top.join(".git").exists() || folders.any(|folder| folder.join(".gitignore").exists()) {
-        return Err(Error::refused("Only git can say which files it ignores, and it is not on PATH. Install it."));
+        return Err(
+            Error::refused("Only git can say which files it ignores, and it is not on PATH.").hint("Install it.")
+        );
     }
     Ok(vec![false; paths.len()])
 }

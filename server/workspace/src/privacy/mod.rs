@@ -167,7 +167,7 @@ impl Objection {
     pub(crate) fn about(&self, name: &str) -> Error {
         let message = format!("{name} {self}");
         match self {
-            Self::Unknown(cause) => cause.clone().reword(|_| message),
+            Self::Unknown(cause) => cause.clone().reworded(message),
             _ => Error::refused(message),
         }
     }
