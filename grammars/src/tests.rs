@@ -17,6 +17,7 @@ fn every_language_s_queries_compile_and_find_a_function() {
         "static char *f(void) { return 0; }",
         "template <class T> T &f() { return g; }",
     ];
+    assert_eq!(LANGUAGES.len(), samples.len(), "each language needs a sample");
     for (language, text) in LANGUAGES.iter().zip(samples) {
         let tree = language.parse(text);
         let definitions = Parsed::new(language, text, &tree).definitions();

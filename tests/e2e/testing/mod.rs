@@ -205,3 +205,39 @@ fn eval_judges_by_tests_that_the_job_never_sees() {
         assert!(backend.requests().iter().all(|request| !request.prompt().contains("17.5")));
     }
 }
+
+#[test]
+fn files_that_pass_alone_and_fail_together_are_refused() {
+    let fee = "def fee():\n    return 1\n";
+    let tests = "import unittest\n\nimport post\nimport wrap\n\n\nclass Fees(unittest.TestCase):\n    \
+                 def test_cap(self):\n        self.assertLessEqual(post.fee() + wrap.fee(), 3)\n";
+    for (new, code, words) in
+        [("return 2", 1, "1 test failed, `test_cap`"), ("return 0", 0, "tested: 1 passed; 1 passed")]
+    {
+        let backend = Backend::replacing("return 1", new);
+        let project = Project::new(&[("post.py", fee), ("wrap.py", fee), ("test_fees.py", tests)])
+            .configured(&running(&backend, "seed"));
+        project.seed("run --files post.py wrap.py --intent code_refactor --apply").fails(code, words);
+        assert_eq!([project.read("post.py") == fee, project.read("wrap.py") == fee], [code == 1; 2]);
+    }
+}
+
+#[test]
+fn the_debug_log_names_the_steps_and_holds_no_key_or_code() {
+    let backend = Backend::saying(&[&fenced(SHORT_TOTAL)]);
+    let mut settings = running(&backend, "openai");
+    let provider = settings["model_provider"].as_str().unwrap().to_owned();
+    settings["backends"][provider]["api_key_env"] = "SHOP_KEY".into();
+    let mut project = Project::new(&[("cart.py", CART), ("test_cart.py", TESTS)]).configured(&settings);
+    project.variables.push(("SHOP_KEY", "key-of-the-shop".into()));
+    let refactor = REFACTOR.trim_end_matches(" --apply");
+    assert!(!project.seed(refactor).ok().stderr.contains("asking"));
+
+    project.variables.push(("SEED_LOG", "trace".into()));
+    let log = project.seed(refactor).ok().stderr;
+    for step in ["asking", "running", "python -m unittest", "ended"] {
+        assert_has(&log, step);
+    }
+    assert!(!log.contains("key-of-the-shop") && !log.contains("prices"), "{log}");
+    project.seed("apply missing.diff").fails(2, "error.sources=[No such file");
+}

@@ -97,3 +97,46 @@ pub(crate) fn started_by(words: &[String]) -> Option<&'static dyn Runner> {
 fn owned(words: &[&str]) -> Vec<String> {
     words.iter().map(ToString::to_string).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cases::Status;
+
+    /// What each runner really wrote for one test that passes, one that fails with a 3 in its message, and one skipped.
+    fn recorded(framework: &str) -> (&'static str, &'static str) {
+        match framework {
+            "jest" => ("", include_str!("../../fixtures/jest.json")),
+            "vitest" => ("", include_str!("../../fixtures/vitest.json")),
+            "pytest" => (include_str!("../../fixtures/pytest.txt"), ""),
+            "unittest" => (include_str!("../../fixtures/unittest.txt"), ""),
+            "node:test" => (include_str!("../../fixtures/node.txt"), ""),
+            "cargo test" => (include_str!("../../fixtures/cargo.txt"), ""),
+            "go test" => (include_str!("../../fixtures/go.txt"), ""),
+            other => panic!("record a run of {other} in the fixtures folder"),
+        }
+    }
+
+    #[test]
+    fn each_runner_reads_its_own_output() {
+        for runner in RUNNERS {
+            let (output, report) = recorded(runner.framework());
+            let cases = runner.read(output, report);
+            let names = |status| cases.with(status).map(|(_, case)| case.name.replace('_', "").to_lowercase());
+            assert!(names(Status::Passed).eq(["testpasses"]) && names(Status::Failed).eq(["testfails"]), "{cases:#?}");
+            assert_eq!(names(Status::Skipped).count(), 1, "{cases:#?}");
+            assert!(cases.with(Status::Failed).all(|(_, case)| case.message.contains('3')), "{cases:#?}");
+        }
+    }
+
+    #[test]
+    fn no_runner_misreads_the_output_of_another() {
+        for writer in RUNNERS {
+            let (output, report) = recorded(writer.framework());
+            let own = format!("{:?}", writer.read(output, report));
+            for cases in RUNNERS.map(|reader| reader.read(output, report)) {
+                assert!(cases.is_empty() || format!("{cases:?}") == own, "{cases:#?}");
+            }
+        }
+    }
+}
