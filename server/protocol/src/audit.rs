@@ -31,7 +31,7 @@ pub enum Severity {
 }
 
 impl Audit {
-    /// Sorts the findings, keeps the first of two for one weakness on the same lines, and counts them.
+    /// Sorts and counts the findings. Of overlapping findings with the same CWE, only the first is kept.
     pub fn new(found: Vec<Finding>) -> Self {
         let mut findings: Vec<Finding> = Vec::new();
         for finding in found {
@@ -66,7 +66,7 @@ impl Audit {
         }
     }
 
-    /// `name` gives a file's path for people.
+    /// `name` turns a path into the name to show.
     pub fn to_markdown(&self, name: &dyn Fn(&std::path::Path) -> String) -> String {
         let item = |finding: &Finding| {
             let Finding { rule, cwe, severity, message, file_path, start, .. } = finding;

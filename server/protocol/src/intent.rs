@@ -79,8 +79,8 @@ impl FromStr for Intent {
     fn from_str(name: &str) -> Result<Self, Error> {
         Self::ALL.into_iter().find(|intent| intent.name() == name).ok_or_else(|| {
             let known = Self::ALL.map(Self::name);
-            let message = format!("`{name}` is not an intent. Use one of {}.", known.join(", "));
-            let mut error = Error::new(ErrorKind::UnknownIntent, message);
+            let mut error = Error::new(ErrorKind::UnknownIntent, format!("`{name}` is not an intent."))
+                .hint(format!("Use one of {}.", known.join(", ")));
             error.recovery_suggestion.supported_intent_types = known.map(String::from).to_vec();
             error
         })
@@ -93,7 +93,8 @@ impl FromStr for OutputFormat {
     fn from_str(name: &str) -> Result<Self, Error> {
         Self::ALL.into_iter().find(|format| format.name() == name).ok_or_else(|| {
             let known = Self::ALL.map(Self::name).join(", ");
-            Error::at("/output_format", format!("`{name}` is not an output format. Use one of {known}."))
+            Error::at("/output_format", format!("`{name}` is not an output format."))
+                .hint(format!("Use one of {known}."))
         })
     }
 }

@@ -18,11 +18,10 @@ pub use intent::{Intent, OutputFormat};
 pub use recovery::{ErrorCode, Recovery, Split};
 pub use request::{
     ContextScope, Definition, DependencyGraph, Diagnostic, File, Request, TestFile, Tool, ToolCall, ToolResult,
-    WrongHash,
 };
 pub use response::{Answer, CodeDiff, Commands, Data, DataSchema, Output, Plan, Report, Response, ToolCalls};
 pub use schema::{check_data, check_schema, draft7_schema};
-pub use values::{ContentHash, FilePath, LineRange, NonEmpty, Span};
+pub use values::{ContentHash, FilePath, InvalidValue, LineRange, NonEmpty, Span};
 pub use version::{VERSION_HEADER, Version};
 
 #[cfg(test)]

@@ -19,11 +19,11 @@ pub const AGENT_COPY: Limit =
 const CHANGED_FILES: usize = 200;
 
 pub fn check_changed_files(count: usize) -> Result<(), Error> {
-    let exceeded = || {
-        Error::refused(format!("The change is over the limit of {CHANGED_FILES} files for one job."))
-            .hint("Make it in smaller parts.")
-    };
-    if count <= CHANGED_FILES { Ok(()) } else { Err(exceeded()) }
+    if count > CHANGED_FILES {
+        return Err(Error::refused(format!("The change is over the limit of {CHANGED_FILES} files for one job."))
+            .hint("Make it in smaller parts."));
+    }
+    Ok(())
 }
 
 impl Limit {
@@ -37,6 +37,6 @@ impl Limit {
 
     pub fn exceeded(self, name: impl std::fmt::Display) -> Error {
         let Self { megabytes, subject, next_step } = self;
-        Error::refused(format!("{name} is over the {megabytes} MB limit for {subject}. {next_step}"))
+        Error::refused(format!("{name} is over the {megabytes} MB limit for {subject}.")).hint(next_step)
     }
 }

@@ -5,7 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{ContentHash, Error, FilePath, Intent, LineRange, NonEmpty, OutputFormat, Result, Span, json};
+use crate::{
+    ContentHash, Error, FilePath, Intent, InvalidValue, LineRange, NonEmpty, OutputFormat, Result, Span, json,
+};
 
 /// An intent and the exact scope that it applies to.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -177,7 +179,7 @@ pub struct Tool {
 }
 
 impl ToolResult {
-    /// As a model reads it.
+    /// The result as text for a prompt.
     pub fn text(&self) -> String {
         let content = self.content.as_str().map_or_else(|| self.content.to_string(), String::from);
         if self.is_error { format!("Error: {content}") } else { content }
@@ -233,6 +235,18 @@ impl ContextScope {
     }
 }
 
+impl FilePath {
+    /// A local path as a request carries it. Fails if the wire format cannot express the path.
+    pub fn new(path: &Path) -> Result<Self> {
+        let text = path.to_str().ok_or(InvalidValue::PathEncoding);
+        text.and_then(|text| Self::try_from(text.to_owned())).map_err(|problem| {
+            Error::invalid(format!("{} cannot be sent: {problem}.", path.display()))
+                .hint("Rename it.")
+                .caused_by(problem)
+        })
+    }
+}
+
 impl File {
     pub fn new(file_path: FilePath, language: Option<String>, content: Arc<str>) -> Self {
         Self { file_path, language, content_hash: ContentHash::of(&content), content }
@@ -250,26 +264,23 @@ impl File {
 }
 
 impl TryFrom<UncheckedFile> for File {
-    type Error = WrongHash;
+    type Error = InvalidValue;
 
     fn try_from(unchecked: UncheckedFile) -> Result<Self, Self::Error> {
         let file = Self::new(unchecked.file_path, unchecked.language, unchecked.content.into());
         if unchecked.content_hash.is_some_and(|hash| hash != file.content_hash) {
-            return Err(WrongHash);
+            return Err(InvalidValue::WrongHash);
         }
         Ok(file)
     }
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("this is not the hash of `content`")]
-pub struct WrongHash;
-
-/// Serde reports a wrong hash at its file, since two fields are compared. A file that reads has no other fault.
+/// Moves the pointer of a wrong hash from the file to its `content_hash`. Serde can only blame the whole file, because
+/// the check compares two fields. If the file parses without that check, the hash was the fault.
 fn point_at_hash(error: Error, request: &Value) -> Error {
     let pointer = error.recovery_suggestion.pointer.as_deref().unwrap_or_default();
     match request.pointer(pointer).map(UncheckedFile::deserialize) {
-        Some(Ok(_)) => Error::at(&format!("{pointer}/content_hash"), format!("{WrongHash}.")),
+        Some(Ok(_)) => Error::at(&format!("{pointer}/content_hash"), format!("{}.", InvalidValue::WrongHash)),
         _ => error,
     }
 }

@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ContentHash, Error, FilePath, NonEmpty, OutputFormat, Result, ToolCall, check_data, json};
+use crate::{ContentHash, Error, FilePath, InvalidValue, NonEmpty, OutputFormat, Result, ToolCall, check_data, json};
 
 /// Whatever a backend sends back: a success, a request for tools, or an error.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -192,13 +192,13 @@ impl DataSchema {
 }
 
 impl TryFrom<Value> for DataSchema {
-    type Error = &'static str;
+    type Error = InvalidValue;
 
     fn try_from(value: Value) -> Result<Self, Self::Error> {
         if value.is_object() || value.is_boolean() || value == "schema.json" {
             Ok(Self(value))
         } else {
-            Err("expected a Draft-07 schema, or \"schema.json\"")
+            Err(InvalidValue::Schema)
         }
     }
 }

@@ -9,7 +9,24 @@ use ring::digest::{SHA256, digest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+/// Why a value was rejected. Serde adds where it stands in the document.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum InvalidValue {
+    #[error("a hash must be `sha256:` and 64 lower-case hex digits")]
+    Hash,
+    #[error("this is not the hash of `content`")]
+    WrongHash,
+    #[error("a path must be UTF-8")]
+    PathEncoding,
+    #[error("a path must name one file, with no wildcards")]
+    PathPattern,
+    #[error("start {start} is after end {end}")]
+    BackwardSpan { start: NonZeroUsize, end: NonZeroUsize },
+    #[error("the list must have at least one item")]
+    EmptyList,
+    #[error("expected a Draft-07 schema, or \"schema.json\"")]
+    Schema,
+}
 
 /// `sha256:` and the lower-case hex digest of a text's UTF-8 bytes.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -33,12 +50,12 @@ impl ContentHash {
 }
 
 impl TryFrom<String> for ContentHash {
-    type Error = &'static str;
+    type Error = InvalidValue;
 
     fn try_from(hash: String) -> Result<Self, Self::Error> {
         let is_digest = |hex: &str| hex.len() == 64 && hex.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'));
         if !hash.strip_prefix("sha256:").is_some_and(is_digest) {
-            return Err("a hash must be `sha256:` and 64 lower-case hex digits");
+            return Err(InvalidValue::Hash);
         }
         Ok(Self(hash))
     }
@@ -50,22 +67,13 @@ impl TryFrom<String> for ContentHash {
 #[schemars(extend("pattern" = "^[^*?]+$"))]
 pub struct FilePath(String);
 
-impl FilePath {
-    pub fn new(path: &Path) -> Result<Self, Error> {
-        let text = path.to_str().ok_or("a path must be UTF-8");
-        text.and_then(|text| Self::try_from(text.to_owned())).map_err(|problem| {
-            Error::invalid(format!("{} cannot be sent: {problem}.", path.display())).hint("Rename it.")
-        })
-    }
-}
-
 impl TryFrom<String> for FilePath {
-    type Error = &'static str;
+    type Error = InvalidValue;
 
     fn try_from(path: String) -> Result<Self, Self::Error> {
         // Brackets and braces are common in real names, such as `[id].tsx`.
         if path.is_empty() || path.contains(['*', '?']) {
-            return Err("a path must name one file, with no wildcards");
+            return Err(InvalidValue::PathPattern);
         }
         Ok(Self(path))
     }
@@ -119,10 +127,10 @@ impl Span {
 }
 
 impl TryFrom<UncheckedSpan> for Span {
-    type Error = String;
+    type Error = InvalidValue;
 
-    fn try_from(UncheckedSpan { start, end }: UncheckedSpan) -> Result<Self, String> {
-        Self::new(start.get(), end.get()).ok_or_else(|| format!("start {start} is after end {end}"))
+    fn try_from(UncheckedSpan { start, end }: UncheckedSpan) -> Result<Self, Self::Error> {
+        Self::new(start.get(), end.get()).ok_or(InvalidValue::BackwardSpan { start, end })
     }
 }
 
@@ -146,9 +154,9 @@ struct UncheckedRange {
 }
 
 impl TryFrom<UncheckedRange> for LineRange {
-    type Error = String;
+    type Error = InvalidValue;
 
-    fn try_from(UncheckedRange { start, end, file_path }: UncheckedRange) -> Result<Self, String> {
+    fn try_from(UncheckedRange { start, end, file_path }: UncheckedRange) -> Result<Self, Self::Error> {
         Ok(Self { span: UncheckedSpan { start, end }.try_into()?, file_path })
     }
 }
@@ -170,10 +178,10 @@ impl<T> NonEmpty<T> {
 }
 
 impl<T> TryFrom<Vec<T>> for NonEmpty<T> {
-    type Error = &'static str;
+    type Error = InvalidValue;
 
     fn try_from(items: Vec<T>) -> Result<Self, Self::Error> {
-        if items.is_empty() { Err("the list must have at least one item") } else { Ok(Self(items)) }
+        if items.is_empty() { Err(InvalidValue::EmptyList) } else { Ok(Self(items)) }
     }
 }
 
