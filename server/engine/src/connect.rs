@@ -8,12 +8,10 @@ use std::time::Duration;
 
 use seed_backends::{Backend, Connection};
 use seed_protocol::{Error, ErrorKind, Result};
-use seed_settings::{Choice, Key};
+use seed_settings::{Choice, Key, Settings};
 use seed_workspace::process::{find_program, search_path};
 use seed_workspace::{Cache, Document, Snapshot, lock};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-
-use seed_settings::Settings;
 
 /// Long enough to unlock a password manager.
 const KEY_COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
@@ -35,7 +33,7 @@ impl Engine {
         Self { cache: Cache::long_lived(), ..Self::default() }
     }
 
-    /// Stops the MCP servers, for a process that ends without dropping this.
+    /// Stops the MCP servers. Call this if the process exits without dropping the engine.
     pub fn stop_servers(&self) {
         self.servers.stop_all();
     }
@@ -68,8 +66,8 @@ impl Engine {
     }
 
     /// The models that a backend offers, if it lists them.
-    pub async fn models(&self, choice: &Choice, settings: &Settings, patience: Duration) -> Result<Vec<String>> {
-        seed_backends::list_models(Connection { timeout: patience, ..self.connection(choice, settings).await? }).await
+    pub async fn models(&self, choice: &Choice, settings: &Settings, timeout: Duration) -> Result<Vec<String>> {
+        seed_backends::list_models(Connection { timeout, ..self.connection(choice, settings).await? }).await
     }
 
     pub async fn connect(&self, choice: &Choice, settings: &Settings) -> Result<Arc<dyn Backend>> {

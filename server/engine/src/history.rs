@@ -1,6 +1,5 @@
 //! Undo records, which outlive the process that made them and need no git.
 
-use seed_settings::state;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
@@ -8,6 +7,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use seed_context::{BrokenUse, broken_callers, undefined_names};
 use seed_edit::{Change, FileChange, Files as _, Source};
 use seed_protocol::{Error, Result};
+use seed_settings::state;
 use seed_workspace::{Access, Snapshot, disk};
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +28,7 @@ pub struct Record {
     files: Vec<StoredChange>,
     /// The folders that the change made, deepest first.
     folders: Vec<PathBuf>,
-    /// The trajectories of the jobs that made it.
+    /// The ids of the jobs that made the change.
     #[serde(default)]
     pub jobs: Vec<String>,
 }
@@ -44,7 +44,7 @@ struct StoredFile {
     path: PathBuf,
     text: Arc<str>,
     has_bom: bool,
-    /// For bringing a deleted file back.
+    /// The permissions to restore if the file was deleted.
     #[serde(flatten)]
     access: Access,
 }
@@ -110,20 +110,17 @@ impl Record {
             .max();
         let path = newest
             .ok_or_else(|| Error::refused("Seed has made no change in this project, so there is nothing to undo."))?;
-        let json: Option<serde_json::Value> =
-            std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        if json
-            .as_ref()
-            .and_then(|json| json["version"].as_u64())
-            .is_some_and(|version| version > FORMAT_VERSION.into())
-        {
-            return Err(Error::refused("A newer Seed made the last change.").hint("Upgrade Seed to undo it."));
-        }
         let damaged = || {
             Error::refused("The last undo record is damaged.")
                 .hint(format!("Delete {} to reach the ones before it.", path.display()))
         };
-        json.and_then(|json| serde_json::from_value(json).ok()).ok_or_else(damaged)
+        let bytes = std::fs::read(&path).map_err(|error| damaged().caused_by(error))?;
+        let json: serde_json::Value = serde_json::from_slice(&bytes).map_err(|error| damaged().caused_by(error))?;
+        if json["version"].as_u64().is_some_and(|version| version > FORMAT_VERSION.into()) {
+            return Err(Error::refused("A newer Seed made the last change.").hint("Upgrade Seed to undo it."));
+        }
+        // This cause is dropped, since it could quote a recorded file.
+        serde_json::from_value(json).map_err(|_| damaged())
     }
 
     /// The change that takes this one back and keeps later work. It is empty if that has already happened.
@@ -141,7 +138,7 @@ impl Record {
         })
     }
 
-    /// Refuses an undo that takes away what later code needs. What was broken before the change may be so again.
+    /// Refuses an undo that removes something that later code needs. Restoring an older fault is allowed.
     pub fn check_undo(&self, undo: &Change, now: &Snapshot) -> Result<()> {
         let after = now.with_change(undo);
         let mut callers = broken_callers(now, &after, undo);
@@ -154,10 +151,12 @@ impl Record {
             let undefined_then = undefined_names(now, &now.with_change(&as_it_was), &as_it_was);
             names.retain(|name| !undefined_then.contains(name));
         }
-        let harm = match (callers.is_empty(), names.is_empty()) {
-            (false, _) => Warning::BrokenCallers(callers.iter().map(ToString::to_string).collect()),
-            (true, false) => Warning::UndefinedNames(names),
-            (true, true) => return Ok(()),
+        let harm = if !callers.is_empty() {
+            Warning::BrokenCallers(callers.iter().map(ToString::to_string).collect())
+        } else if !names.is_empty() {
+            Warning::UndefinedNames(names)
+        } else {
+            return Ok(());
         };
         Err(Error::refused(format!("Undoing {} would break later work: {harm}.", self.title))
             .hint("Take that back first, or run `seed undo --force`."))
@@ -193,6 +192,8 @@ impl Record {
     }
 
     pub(crate) fn forget(&self) {
-        let _ = state::path_of("undo").map(|folder| std::fs::remove_file(folder.join(format!("{}.json", self.id))));
+        if let Ok(folder) = state::path_of("undo") {
+            let _ = std::fs::remove_file(folder.join(format!("{}.json", self.id)));
+        }
     }
 }

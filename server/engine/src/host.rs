@@ -30,10 +30,10 @@ impl Host for Unattended {
 pub struct Question {
     /// Exactly what would run.
     pub words: String,
-    /// Where, as in "in the sandbox".
+    /// Where it would run, as in "in the sandbox".
     pub place: String,
     pub may_be_remembered: bool,
-    /// The setting that would allow it with nobody there to ask, as a sentence.
+    /// A sentence that names the setting which allows this without asking.
     pub unattended: &'static str,
 }
 
@@ -55,7 +55,7 @@ pub enum Event<'a> {
         tool: &'a str,
     },
     Called(&'a ToolResult),
-    /// The job goes on, and the user should know this.
+    /// A problem that the user should see, but that does not stop the job.
     Warning(&'a str),
     Checking(&'a Response),
     /// A change has passed the checks that run nothing, and may be read while its tests run.

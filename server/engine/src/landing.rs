@@ -1,13 +1,11 @@
-//! The last steps before a change lands: over whatever was typed meanwhile, and with a way back.
+//! The last steps before a change lands: rebase it onto later edits, and stash the old text.
 
 use seed_edit::{Change, FileChange, Files as _, check, rebase};
 use seed_protocol::{Error, Result};
+use seed_settings::{Settings, state};
 use seed_workspace::{Snapshot, disk, git};
 
-use seed_settings::Settings;
-use seed_settings::state;
-
-/// The same change to the files as they are now. A message here names the cause, and the caller adds the next step.
+/// Rebases a change onto the files as they are now. Errors have no hint, since the next step depends on the caller.
 pub fn carry(change: &Change, now: &Snapshot) -> Result<Change> {
     let mut carried = Vec::new();
     let mut merged = Vec::new();
@@ -46,7 +44,9 @@ pub fn carry(change: &Change, now: &Snapshot) -> Result<Change> {
                     (*current).clone()
                 };
                 let edit = FileChange::Edit { new: edited.with_text(&text).into(), old: current.clone() };
-                merged.extend((current.text != old.text).then(|| edit.clone()));
+                if current.text != old.text {
+                    merged.push(edit.clone());
+                }
                 edit
             }
         });

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use seed_skills::{Catalog, MANIFEST, Origin, Package, Problem, Workflow};
-
 use seed_settings::PROJECT_FILE;
+use seed_skills::{Catalog, MANIFEST, Origin, Package, Problem, Workflow};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FileKind {
@@ -14,16 +13,21 @@ pub enum FileKind {
 }
 
 impl FileKind {
-    /// By the file's place.
+    /// The kind that a file's name and folder imply.
     pub fn of(path: &Path) -> Option<Self> {
-        path.extension().filter(|ending| *ending == "yaml" || *ending == "yml")?;
-        let (folder, own) = (path.parent()?, seed_settings::state::config_folder().unwrap_or_default());
+        let extension = path.extension()?;
+        if extension != "yaml" && extension != "yml" {
+            return None;
+        }
+        let (folder, user_folder) = (path.parent()?, seed_settings::state::config_folder().unwrap_or_default());
         if path.ends_with(MANIFEST) {
             Some(Self::Skill)
-        } else if folder.ends_with(".seed/workflows") || folder == own.join("workflows") {
+        } else if folder.ends_with(".seed/workflows") || folder == user_folder.join("workflows") {
             Some(Self::Workflow)
+        } else if path.ends_with(PROJECT_FILE) || path == user_folder.join("config.yaml") {
+            Some(Self::Settings)
         } else {
-            (path.ends_with(PROJECT_FILE) || path == own.join("config.yaml")).then_some(Self::Settings)
+            None
         }
     }
 
@@ -44,8 +48,10 @@ impl FileKind {
                 let package = Package { folder: folder.to_owned(), unsaved_manifest: Some(text.to_owned()) };
                 package.load(Origin::User).err().unwrap_or_default()
             }
-            Self::Workflow => Workflow::parse(path, text)
-                .map_or_else(|problems| problems, |it| it.plan(catalog).err().into_iter().collect()),
+            Self::Workflow => match Workflow::parse(path, text) {
+                Ok(workflow) => workflow.plan(catalog).err().into_iter().collect(),
+                Err(problems) => problems,
+            },
         }
     }
 }

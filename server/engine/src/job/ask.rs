@@ -1,26 +1,24 @@
 //! Asks the backend, and runs the tools that it calls, until it answers.
 
-use seed_settings::BackendKind;
-use seed_settings::Choice;
 use std::sync::atomic::Ordering;
 
 use seed_backends::{Call, Turn};
 use seed_context::estimate_tokens;
 use seed_protocol::{Error, Request, Response, Result, ToolCall, ToolResult};
+use seed_settings::{BackendKind, Choice, RunCommands};
 use seed_skills::Origin;
 use seed_workspace::Masked;
 use serde_json::json;
 
 use super::{Attempt, Caller, Job};
-use crate::tools::Toolbox;
+use crate::tools::{CallResult, ToolError, Toolbox};
 use crate::trajectory::Recorder;
 use crate::{Engine, Event, Host as _};
-use seed_settings::RunCommands;
 
 const MAX_ROUNDS: usize = 20;
-const MAX_CALLS_A_ROUND: usize = 32;
+const MAX_CALLS_PER_ROUND: usize = 32;
 
-fn size(value: &impl serde::Serialize) -> usize {
+fn json_tokens(value: &impl serde::Serialize) -> usize {
     estimate_tokens(&json!(value).to_string())
 }
 
@@ -29,7 +27,7 @@ impl Job {
         self.is_trusted || self.settings.run_commands == Some(RunCommands::Always)
     }
 
-    /// An agent has a shell, and a project's files can steer it.
+    /// Refuses an agent where it is unsafe to run one: it has a shell, and a project's files can steer it.
     pub(super) fn admit(&self, choice: &Choice) -> Result<()> {
         let name = &choice.name;
         if !choice.config.is_agent() {
@@ -58,10 +56,13 @@ impl Job {
         host: &'a Recorder<'a>,
     ) -> Option<Toolbox<'a>> {
         let snapshot = self.served.as_ref().map_or(&self.snapshot, |served| &served.readable);
-        let mut toolbox = self.offers_tools(choice).then(|| Toolbox::built_in(host, snapshot))?;
-        // A cloned project's prompt must not be what starts a server, or calls a tool that is allowed unasked.
+        if !self.offers_tools(choice) {
+            return None;
+        }
+        let mut toolbox = Toolbox::built_in(host, snapshot);
+        // An untrusted project's skill must not start an MCP server, or call tools that need no approval.
         if self.served.is_none() && (self.is_trusted || self.skill.origin != Origin::Project) {
-            toolbox.add_servers(engine, &self.settings, self.may_run_project_code()).await;
+            toolbox.add_servers(&engine.servers, &self.settings, self.may_run_project_code()).await;
         }
         Some(toolbox)
     }
@@ -81,9 +82,9 @@ impl Job {
         let test_file = request.context_scope.test_file.as_ref();
         let test_command =
             test_file.map(|file| seed_runners::suggested_command(&file.framework, &file.file_path, &self.snapshot));
-        // A request's own calls run whether or not the backend may make any.
-        let own = self.served.as_ref().map(|served| Toolbox::built_in(host, &served.readable));
-        let (mut calls, mut tools) = (std::mem::take(&mut request.tool_calls), own.as_ref());
+        // The calls that came with a served request run even if the backend is offered no tools.
+        let senders_tools = self.served.as_ref().map(|served| Toolbox::built_in(host, &served.readable));
+        let (mut calls, mut tools) = (std::mem::take(&mut request.tool_calls), senders_tools.as_ref());
         loop {
             for call in calls {
                 let result = self.result_of(call, tools, request, files, choice).await;
@@ -98,17 +99,17 @@ impl Job {
             let turn =
                 backend.ask(Call { request, files, test_command: test_command.as_deref(), events: &events }).await?;
             drop(slot);
-            let excess = |what: String| {
+            let stop = |what: String| {
                 Err(Error::refused(format!("`{}` {what}, and was stopped.", choice.name))
                     .hint("Run it again, or try another model."))
             };
             (calls, tools) = match turn {
                 Turn::Answer(response) => return Ok(response),
-                Turn::Calls(calls) if calls.len() > MAX_CALLS_A_ROUND => {
-                    return excess(format!("made over {MAX_CALLS_A_ROUND} tool calls at once"));
+                Turn::Calls(calls) if calls.len() > MAX_CALLS_PER_ROUND => {
+                    return stop(format!("made over {MAX_CALLS_PER_ROUND} tool calls at once"));
                 }
                 Turn::Calls(_) if rounds.fetch_add(1, Ordering::Relaxed) >= MAX_ROUNDS => {
-                    return excess(format!("still asked for tools after {MAX_ROUNDS} rounds"));
+                    return stop(format!("still asked for tools after {MAX_ROUNDS} rounds"));
                 }
                 Turn::Calls(calls) => (calls, toolbox),
             };
@@ -123,14 +124,13 @@ impl Job {
         files: &Masked,
         choice: &Choice,
     ) -> ToolResult {
-        let output = match tools {
+        let CallResult { text, is_error } = match tools {
             Some(tools) => tools.call(&call, files).await,
-            None => Err("No tools are on offer. Answer without them.".into()),
+            None => CallResult::from(Err(ToolError::NoTools)),
         };
-        let (is_error, text) = (output.is_err(), output.unwrap_or_else(|cause| cause));
         let (needed, left) =
-            (estimate_tokens(&text), self.room_for_context(request, choice).saturating_sub(size(&call)));
-        // A short error says more than that there is no room for it.
+            (estimate_tokens(&text), self.room_for_context(request, choice).saturating_sub(json_tokens(&call)));
+        // A short error is sent even without room, since it is more useful than "too large".
         if needed <= left || is_error && needed < 100 {
             return ToolResult { call, content: text.into(), is_error };
         }
@@ -140,14 +140,14 @@ impl Job {
         ToolResult { call, content: content.into(), is_error: true }
     }
 
-    /// The tokens that are left for definitions, callers and the diff, which all give way to what the backend asked for.
+    /// The tokens left for definitions, callers and the diff. Tool results take priority over all three.
     fn room_for_context(&self, request: &Request, choice: &Choice) -> usize {
         let attached = self
             .attached
             .iter()
             .filter_map(|path| request.context_scope.file(path))
             .map(|file| estimate_tokens(file.content()));
-        let fixed = size(&(&request.project, &request.input, &request.tools, &request.tool_results));
+        let fixed = json_tokens(&(&request.project, &request.input, &request.tools, &request.tool_results));
         self.room(choice).saturating_sub(estimate_tokens(self.scope.text()) + attached.sum::<usize>() + fixed)
     }
 

@@ -1,17 +1,16 @@
 //! Checks every response the same way, whichever backend made it.
 
-use seed_settings::Choice;
 use std::path::Path;
 
 use seed_context::SeedComment;
 use seed_edit::{Change, FileChange, Files as _, check, rewrite};
 use seed_protocol::{Audit, Error, Finding, Intent, Output, OutputFormat, Plan, Request, Response, Result, check_data};
+use seed_settings::{Choice, is_project_file};
 use seed_skills::Origin;
 use seed_workspace::Masked;
 
 use super::Job;
 use crate::{Finished, Outcome, Proposal, Warning};
-use seed_settings::is_project_file;
 
 impl Job {
     pub(super) fn check(
@@ -39,7 +38,7 @@ impl Job {
             && self.skill.output_formats.contains(&given)
             && let Some(schema) = self.skill.response_schema()
         {
-            check_data(schema, &serde_json::json!(response)).map_err(misfit)?;
+            check_data(schema, &serde_json::json!(response)).map_err(schema_mismatch)?;
         }
         let mut outcome = match response.output {
             Output::CodeDiff(plan) => Outcome::Change(self.check_plan(&plan, request, files)?),
@@ -56,7 +55,7 @@ impl Job {
             Output::MarkdownReport(report) => Outcome::Report(report.markdown_report),
             Output::JsonSchema(output) => {
                 let schema = request.output_schema.as_ref().unwrap_or(&self.skill.schema);
-                check_data(schema, &output.data).map_err(misfit)?;
+                check_data(schema, &output.data).map_err(schema_mismatch)?;
                 if self.intent == Intent::SecurityAudit && *schema == seed_skills::default_for(self.intent).schema {
                     Outcome::Findings(self.audit(choice, output.data)?)
                 } else {
@@ -71,7 +70,7 @@ impl Job {
         Ok(Finished { outcome, makers: vec![choice.label()], summary: response.summary })
     }
 
-    /// A backend's findings that are in the scope, with the built-in rules' own. The count is worked out again.
+    /// Merges the backend's findings inside the scope with those of the built-in rules. The backend's count is ignored.
     fn audit(&self, choice: &Choice, data: serde_json::Value) -> Result<Audit> {
         let given: Audit = serde_json::from_value(data)
             .map_err(|error| Error::malformed(format!("The findings cannot be read: {error}.")).caused_by(error))?;
@@ -80,18 +79,18 @@ impl Job {
             (span.start()..=span.end()).contains(&finding.start)
                 && self.snapshot.locate(&finding.file_path).as_ref() == Ok(path)
         };
-        let fitted = |finding: &Finding| Finding {
+        let clamped = |finding: &Finding| Finding {
             file_path: path.clone(),
             end: finding.end.clamp(finding.start, span.end()),
             ..finding.clone()
         };
         // The rules read the real text, since a backend sees a secret only as a mask.
-        let own = if choice.config.is_built_in() {
+        let from_rules = if choice.config.is_built_in() {
             Vec::new()
         } else {
             seed_rules::findings(&self.snapshot, &self.scope).unwrap_or_default()
         };
-        Ok(Audit::new(own.into_iter().chain(given.findings().iter().filter(is_in_scope).map(fitted)).collect()))
+        Ok(Audit::new(from_rules.into_iter().chain(given.findings().iter().filter(is_in_scope).map(clamped)).collect()))
     }
 
     fn check_plan(&self, plan: &Plan, request: &Request, files: &Masked) -> Result<Proposal> {
@@ -125,7 +124,7 @@ impl Job {
         Ok(Proposal { validation_steps: plan.validation_steps.clone(), ..proposal })
     }
 
-    /// Holds a change to what its intent may do.
+    /// Rejects or trims a change that does more than its intent allows.
     fn within_intent(&self, change: Change) -> Result<Change> {
         let scope = &self.scope;
         let allowed = |file: FileChange| match (self.intent, &file) {
@@ -149,18 +148,18 @@ impl Job {
     }
 }
 
-fn misfit(error: Error) -> Error {
-    Error::malformed(format!("The answer does not fit its schema. {error}"))
+fn schema_mismatch(error: Error) -> Error {
+    Error::malformed(format!("The answer does not fit its schema. {error}")).caused_by(error)
 }
 
-/// A proposal of a change that parses. This is checked of every change, whoever made it.
+/// Checks that a change parses, whoever made it, and wraps it in a proposal.
 pub(super) fn propose(change: Change) -> Result<Proposal> {
     let warnings = check::soundness(&change)?.into_iter().map(Warning::DoubtfulSyntax).collect();
-    let is_seeds =
+    let is_seed_file =
         |name: &str| Path::new(name).iter().any(|part| part.eq_ignore_ascii_case(".seed") || is_project_file(part));
     let user_folder = seed_settings::state::config_folder().ok();
-    let changes_seed = change
-        .paths()
-        .any(|file| is_seeds(file.name) || user_folder.as_ref().is_some_and(|folder| file.path.starts_with(folder)));
+    let changes_seed = change.paths().any(|file| {
+        is_seed_file(file.name) || user_folder.as_ref().is_some_and(|folder| file.path.starts_with(folder))
+    });
     Ok(Proposal { change, warnings, changes_seed, ..Proposal::default() })
 }

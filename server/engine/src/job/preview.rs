@@ -1,6 +1,7 @@
 //! What a job would send, without sending it.
 
 use seed_protocol::{ErrorKind, Request, Result};
+use seed_settings::BackendKind;
 
 use super::Job;
 
@@ -11,16 +12,14 @@ impl Job {
         let mut choice = self.effective_route()[0].clone();
         if choice.config.is_built_in() {
             choice.config.max_context_tokens = std::num::NonZeroUsize::new(choice.max_context_tokens());
-            choice.config.kind = Some(seed_settings::BackendKind::Seed);
+            choice.config.kind = Some(BackendKind::Seed);
         }
         let choice = &choice;
         match self.gather(choice, &self.files_for(choice)) {
-            Err(error) if error.kind == ErrorKind::Overflow => self
-                .parts(&error)
-                .ok_or(error)?
-                .iter()
-                .map(|part| part.gather(choice, &part.files_for(choice)))
-                .collect(),
+            Err(error) if error.kind == ErrorKind::Overflow => {
+                let Some(parts) = self.parts(&error) else { return Err(error) };
+                parts.iter().map(|part| part.gather(choice, &part.files_for(choice))).collect()
+            }
             other => Ok(vec![other?]),
         }
     }
@@ -28,10 +27,7 @@ impl Job {
     /// What would be sent and to whom, as Markdown.
     pub fn preview(&self) -> Result<String> {
         let choice = &self.effective_route()[0];
-        let address =
-            choice.config.url.as_deref().map(|url| {
-                format!(" at {}", url.rsplit('@').next().unwrap_or(url).split('?').next().unwrap_or_default())
-            });
+        let address = choice.config.url.as_deref().map(|url| format!(" at {}", without_credentials(url)));
         let mut text = format!(
             "# {}\n\nThis would be sent to `{}`{}.\n",
             self.title(),
@@ -54,11 +50,17 @@ impl Job {
         }
         for request in self.requests()? {
             let body = match choice.config.kind {
-                Some(seed_settings::BackendKind::Seed) => format!("{:#}", serde_json::json!(request)),
+                Some(BackendKind::Seed) => format!("{:#}", serde_json::json!(request)),
                 _ => seed_backends::prompt_for(&request, &self.files_for(choice), &choice.config)?,
             };
             text += &format!("\n``````text\n{}\n``````\n", body.trim_end());
         }
         Ok(text)
     }
+}
+
+/// Drops everything up to an `@`, and the query, since either may hold a key.
+fn without_credentials(url: &str) -> &str {
+    let url = url.rsplit_once('@').map_or(url, |(_, rest)| rest);
+    url.split_once('?').map_or(url, |(address, _)| address)
 }

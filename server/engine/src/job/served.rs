@@ -7,6 +7,7 @@ use seed_context::{Budget, Selection, estimate_tokens};
 use seed_edit::Files as _;
 use seed_grammars::Language;
 use seed_protocol::{Definition, Error, FilePath, NonEmpty, Request, Response, Result};
+use seed_settings::Loaded;
 use seed_skills::Skill;
 use seed_workspace::{Document, Masked, Snapshot};
 use serde_json::{Value, json};
@@ -14,14 +15,13 @@ use serde_json::{Value, json};
 use super::{Job, Task};
 use crate::tools::built_in_tools;
 use crate::{Engine, Finished};
-use seed_settings::Loaded;
 
 /// A request is one piece of work, and must not fan out into any number of paid calls.
 const MAX_SCOPES: usize = 50;
 
 pub(super) struct Served {
     pub(super) request: Request,
-    /// What its tools read.
+    /// The files that tool calls may read.
     pub(super) readable: Arc<Snapshot>,
     pub(super) caller: Caller,
 }
@@ -33,57 +33,50 @@ pub enum Caller {
     User,
     /// Someone who has the server's key.
     KeyHolder,
-    /// Any program on this machine, whoever runs it. It may use the model, and none of our files.
+    /// Any local program, run by any user. Such a caller may use the model, but may not read our files.
     Anyone,
 }
 
 impl Engine {
     pub async fn answer(&self, request: &Request, loaded: &Loaded, root: &Path, caller: Caller) -> Result<Value> {
-        if caller == Caller::Anyone && request.context_scope.files.is_empty() {
-            return Err(Error::at(
-                "/context_scope/files",
-                "with no key, this backend reads no file of its own. Send the files' text, or start it with SEED_SERVE_KEY.",
-            ));
-        }
-        let tools: Vec<_> = built_in_tools().into_iter().map(|tool| tool.name).collect();
-        if let Some(call) = request.tool_calls.iter().find(|call| !tools.contains(&call.name)) {
-            return Err(Error::unavailable(format!("This backend has no tool `{}`.", call.name))
-                .hint(format!("Use one of {}.", tools.join(", "))));
-        } else if request.tool_calls.len() > MAX_SCOPES {
-            return Err(Error::at("/tool_calls", format!("a request may have {MAX_SCOPES} calls. Send fewer.")));
-        }
+        check_request(request, caller)?;
         let their_root = senders_root(request, root);
-        // Files that come with their text are laid out under a folder that does not exist, so none of ours is read for them.
-        let ours = if request.context_scope.files.is_empty() {
+        // Files sent with their text go under a folder that does not exist, so that no local file is read instead.
+        let our_root = if request.context_scope.files.is_empty() {
             root.to_owned()
         } else {
             root.join(format!(".seed-{}", uuid::Uuid::new_v4().simple()))
         };
         let mut moved = json!(request);
-        move_paths(&mut moved, &their_root, &ours);
+        move_paths(&mut moved, &their_root, &our_root);
         let mut moved = Request::from_json(&moved)?;
         // Tools read our own project only for a sender who works in it.
         let is_shared = caller == Caller::KeyHolder && their_root == root;
-        let readable =
-            if is_shared { self.snapshot_of(request, root, loaded) } else { self.snapshot_of(&moved, &ours, loaded) }?;
+        let readable = if is_shared {
+            self.snapshot_of(request, root, loaded)
+        } else {
+            self.snapshot_of(&moved, &our_root, loaded)
+        }?;
         for path in moved.tool_calls.iter_mut().filter_map(|call| call.parameters.get_mut("path")) {
-            let relative =
-                path.as_str().and_then(|path| Path::new(path).strip_prefix(&their_root).ok()).map(|path| json!(path));
-            *path = relative.unwrap_or_else(|| path.take());
+            if let Some(text) = path.as_str()
+                && let Ok(relative) = Path::new(text).strip_prefix(&their_root)
+            {
+                *path = json!(relative);
+            }
         }
-        let snapshot = self.snapshot_of(&moved, &ours, loaded)?;
+        let snapshot = self.snapshot_of(&moved, &our_root, loaded)?;
         let answered = self.answer_here(Arc::new(Served { request: moved, readable, caller }), loaded, snapshot).await;
         let mut response = json!(answered.map_err(|mut error| {
             let mut advice = json!(error.recovery_suggestion);
-            move_paths(&mut advice, &ours, &their_root);
+            move_paths(&mut advice, &our_root, &their_root);
             error.recovery_suggestion = serde_json::from_value(advice).unwrap_or_default();
             error
         })?);
-        move_paths(&mut response, &ours, &their_root);
+        move_paths(&mut response, &our_root, &their_root);
         Ok(response)
     }
 
-    /// The request's files over those of a folder.
+    /// A snapshot of `root`, with the request's files laid over it.
     fn snapshot_of(&self, request: &Request, root: &Path, loaded: &Loaded) -> Result<Arc<Snapshot>> {
         let document = |file: &seed_protocol::File| {
             let language = Language::for_path(&file.file_path).or_else(|| Language::for_id(file.language.as_deref()?));
@@ -99,29 +92,11 @@ impl Engine {
 
     async fn answer_here(&self, served: Arc<Served>, loaded: &Loaded, snapshot: Arc<Snapshot>) -> Result<Response> {
         let (request, context) = (&served.request, &served.request.context_scope);
-        let mut scopes = Vec::new();
         // A skill's own prompt is about one target, and its other files only join the scope.
         let (targets, attached) =
             context.file_paths.split_at(if request.skill_prompt.is_some() { 1 } else { context.file_paths.len() });
         let attached: Vec<_> = attached.iter().map(|path| snapshot.locate(path)).collect::<Result<_>>()?;
-        for path in targets {
-            let ranges = context
-                .line_ranges
-                .iter()
-                .filter(|range| range.file_path.as_ref().unwrap_or(context.file_paths.first()) == path);
-            let count = scopes.len();
-            scopes.extend(ranges.map(|range| (path, Selection::Lines(range.span))));
-            let named = request.target_function.clone().filter(|_| count == 0);
-            scopes.extend(
-                (scopes.len() == count).then(|| (path, named.map_or(Selection::WholeFile, Selection::Function))),
-            );
-        }
-        if scopes.len() > MAX_SCOPES {
-            return Err(Error::at(
-                "/context_scope/file_paths",
-                format!("a request may have {MAX_SCOPES} files or ranges. Send several."),
-            ));
-        }
+        let scopes = scopes_of(request, targets)?;
         let mut joined: Option<Finished> = None;
         for (path, selection) in scopes {
             let task = Task {
@@ -132,7 +107,10 @@ impl Engine {
                 output_format: Some(request.format()),
                 ..Task::new(path.to_path_buf(), selection)
             };
-            let skill = senders_skill(request).map_or_else(|| task.skill_in(loaded), Ok)?;
+            let skill = match senders_skill(request) {
+                Some(skill) => skill,
+                None => task.skill_in(loaded)?,
+            };
             let mut job = Job::of_skill(skill, task, None, loaded, snapshot.clone())?;
             job.served = Some(served.clone());
             job.attached.extend(attached.iter().cloned());
@@ -145,6 +123,51 @@ impl Engine {
         let finished = joined.ok_or_else(|| Error::at("/context_scope/file_paths", "name a file."))?;
         Ok(Response { summary: Some(finished.credit()), ..finished.to_response()? })
     }
+}
+
+fn check_request(request: &Request, caller: Caller) -> Result<()> {
+    if caller == Caller::Anyone && request.context_scope.files.is_empty() {
+        return Err(Error::at("/context_scope/files", "with no key, this backend reads no file of its own.")
+            .hint("Send the files' text, or start it with SEED_SERVE_KEY."));
+    }
+    let tools: Vec<_> = built_in_tools().into_iter().map(|tool| tool.name).collect();
+    if let Some(call) = request.tool_calls.iter().find(|call| !tools.contains(&call.name)) {
+        return Err(Error::unavailable(format!("This backend has no tool `{}`.", call.name))
+            .hint(format!("Use one of {}.", tools.join(", "))));
+    }
+    if request.tool_calls.len() > MAX_SCOPES {
+        return Err(Error::at("/tool_calls", format!("a request may have {MAX_SCOPES} calls.")).hint("Send fewer."));
+    }
+    Ok(())
+}
+
+/// One scope for each line range, and one for each target that has no range.
+fn scopes_of<'r>(request: &Request, targets: &'r [FilePath]) -> Result<Vec<(&'r FilePath, Selection)>> {
+    let context = &request.context_scope;
+    let mut scopes = Vec::new();
+    for (index, path) in targets.iter().enumerate() {
+        let count_before = scopes.len();
+        for range in &context.line_ranges {
+            if range.file_path.as_ref().unwrap_or(context.file_paths.first()) == path {
+                scopes.push((path, Selection::Lines(range.span)));
+            }
+        }
+        if scopes.len() == count_before {
+            let selection = match &request.target_function {
+                Some(name) if index == 0 => Selection::Function(name.clone()),
+                _ => Selection::WholeFile,
+            };
+            scopes.push((path, selection));
+        }
+    }
+    if scopes.len() > MAX_SCOPES {
+        return Err(Error::at(
+            "/context_scope/file_paths",
+            format!("a request may have {MAX_SCOPES} files or ranges."),
+        )
+        .hint("Send several."));
+    }
+    Ok(scopes)
 }
 
 /// A request that brings its own prompt need not name one of our skills.
@@ -178,8 +201,9 @@ fn senders_root(request: &Request, own_root: &Path) -> PathBuf {
 
 fn move_paths(value: &mut Value, from: &Path, to: &Path) {
     let moved = |path: &mut Value| {
-        let text = path.as_str().map(Path::new).map(|path| to.join(path.strip_prefix(from).unwrap_or(path)));
-        *path = text.map_or_else(|| path.take(), |text| json!(text));
+        if let Some(old) = path.as_str().map(Path::new) {
+            *path = json!(to.join(old.strip_prefix(from).unwrap_or(old)));
+        }
     };
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| move_paths(item, from, to)),

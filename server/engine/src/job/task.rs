@@ -6,13 +6,11 @@ use std::sync::Arc;
 use seed_context::{Scope, Selection};
 use seed_edit::Files as _;
 use seed_protocol::{Diagnostic, Error, Intent, OutputFormat, Result};
+use seed_settings::{BUILT_IN_ENGINE, Choice, Loaded, Trust};
 use seed_skills::Skill;
 use seed_workspace::Snapshot;
 
 use super::Job;
-use seed_settings::Choice;
-use seed_settings::Trust;
-use seed_settings::{BUILT_IN_ENGINE, Loaded};
 
 /// What the user asked for.
 #[derive(Debug, Clone)]
@@ -28,7 +26,7 @@ pub struct Task {
 }
 
 impl Task {
-    /// A refactor.
+    /// A task with no options, which means a refactor.
     pub fn new(path: PathBuf, selection: Selection) -> Self {
         Self {
             path,
@@ -57,7 +55,7 @@ impl Job {
         }
     }
 
-    /// `step` is its id in a workflow.
+    /// `step` is the step's id, if the job is part of a workflow.
     pub(super) fn of_skill(
         skill: Arc<Skill>,
         task: Task,
@@ -83,17 +81,19 @@ impl Job {
                 Error::refused(format!("The skill `{name}` needs {required}, which does not exist.")).hint("Add it.")
             };
             let file = snapshot.read(&snapshot.locate(required)?)?.ok_or_else(missing)?;
-            attached.extend(Some(file.path.clone()).filter(|other| *other != path && !attached.contains(other)));
-        }
-        let route = match loaded.skills().is_disabled(&skill) {
-            false => loaded.route(&step.into_iter().chain([name, intent.name()]).collect::<Vec<_>>())?,
-            true if seed_rules::can_do(name, file.language) => vec![loaded.settings.choose(BUILT_IN_ENGINE)?],
-            true => {
-                return Err(Error::refused(format!(
-                    "The skill `{name}` is disabled, and the built-in engine cannot take over."
-                ))
-                .hint(format!("Run `seed skill enable {name}`.")));
+            if file.path != path && !attached.contains(&file.path) {
+                attached.push(file.path.clone());
             }
+        }
+        let route = if !loaded.skills().is_disabled(&skill) {
+            loaded.route(&step.into_iter().chain([name, intent.name()]).collect::<Vec<_>>())?
+        } else if seed_rules::can_do(name, file.language) {
+            vec![loaded.settings.choose(BUILT_IN_ENGINE)?]
+        } else {
+            return Err(Error::refused(format!(
+                "The skill `{name}` is disabled, and the built-in engine cannot take over."
+            ))
+            .hint(format!("Run `seed skill enable {name}`.")));
         };
         loaded.check_subfolders(snapshot.root(), &path, &route)?;
         let (settings, is_trusted) = (Arc::new(loaded.settings.clone()), loaded.trust == Trust::Trusted);
@@ -141,15 +141,16 @@ impl Job {
         format!("Nothing to {verb} in {}", self.scope.label())
     }
 
+    /// Whether any step goes to a backend other than the built-in engine.
     pub fn leaves_the_process(&self) -> bool {
         self.steps().any(|job| !job.effective_route()[0].config.is_built_in())
     }
 
-    /// The route from the backend that will take the job, since the built-in engine passes on what it cannot do.
+    /// The route without a leading built-in engine that would only pass the job on.
     pub(super) fn effective_route(&self) -> &[Choice] {
-        let is_simple =
+        let rules_can_take =
             seed_rules::can_take(&self.skill.name, self.scope.file.language, self.task.instruction.is_some());
-        let first = self.route.iter().position(|choice| is_simple || !choice.config.is_built_in());
+        let first = self.route.iter().position(|choice| rules_can_take || !choice.config.is_built_in());
         &self.route[first.unwrap_or(0)..]
     }
 }

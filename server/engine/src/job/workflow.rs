@@ -6,13 +6,13 @@ use futures_util::future::{BoxFuture, try_join_all};
 use seed_context::{Scope, Selection};
 use seed_edit::{Files as _, text_edits};
 use seed_protocol::{Error, Intent, Result};
+use seed_settings::Loaded;
 use seed_skills::{Problem, Step, Workflow};
 use seed_verify::Verdict;
 use seed_workspace::Snapshot;
 
 use super::{Job, Task};
 use crate::{Consent, Engine, Event, Finished, Host, Outcome, Proposal, Question, Warning};
-use seed_settings::Loaded;
 
 const REVIEW: &str = "review";
 
@@ -22,7 +22,7 @@ pub(super) struct Plan {
     waves: Vec<Vec<(Step, Job)>>,
 }
 
-/// Keeps a step's draft from the host, since no part of a workflow may land alone.
+/// Wraps a step's events, so that the host does not offer its draft: no part of a workflow may land alone.
 struct StepHost<'a> {
     step: &'a str,
     host: &'a dyn Host,
@@ -47,7 +47,7 @@ impl Job {
     ) -> Result<Self> {
         let waves = workflow.plan(loaded.skills()).map_err(|problem| Problem::as_error(&[problem]))?;
         let job = |(step, skill): (Step, &Arc<seed_skills::Skill>)| {
-            // The user's words are about the work that starts from their code.
+            // The user's instruction is about their own code, so it goes to the first steps and to the reviewer.
             let gets_users_words = step.depends_on.is_none() || skill.name == REVIEW;
             let mut instructions = Vec::from_iter(step.instruction.as_deref());
             if gets_users_words {
@@ -130,10 +130,11 @@ impl Job {
         engine: &Engine,
         host: &dyn Host,
     ) -> Result<Finished> {
-        if let Some((_, nothing)) =
-            input.as_ref().filter(|(_, earlier)| earlier.is_nothing() && self.skill.name == REVIEW)
+        if let Some((_, earlier)) = &input
+            && earlier.is_nothing()
+            && self.skill.name == REVIEW
         {
-            return Ok(nothing.clone());
+            return Ok(earlier.clone());
         }
         let run = async {
             let job = Self {
@@ -144,14 +145,14 @@ impl Job {
             };
             let finished = job.run_alone(engine, &StepHost { step: &step.id, host }).await?;
             match finished.proposal().and_then(|proposal| proposal.evidence.failure()) {
-                Some(failure) => Err(Error::refused(format!("{failure}. `seed log` has the output."))),
+                Some(failure) => Err(Error::refused(format!("{failure}.")).hint("`seed log` has the output.")),
                 _ => Ok(finished),
             }
         };
         run.await.map_err(|error| error.prefixed(format!("The step `{}` failed, so nothing was changed.", step.id)))
     }
 
-    /// The scope after earlier steps: by its name if it still has that, and else by where its lines went.
+    /// Finds the scope again after earlier steps have edited its file: by name if possible, otherwise by position.
     fn scope_in(&self, snapshot: &Snapshot) -> Result<Scope> {
         let old = &self.scope;
         let gone = || Error::refused(format!("An earlier step removed {}.", old.file.name)).hint("Put that step last.");
@@ -167,13 +168,16 @@ impl Job {
         let (start, end) = (old.range.start, old.range.end);
         let place = moved(start, &|edit| edit.end <= start && edit.start < start)..moved(end, &|edit| edit.start < end);
         let find = |selection| Scope::find(&file, &selection, self.intent);
-        let by_name = old.definition().and_then(|(path, _)| find(Selection::Function(path.join("."))).ok());
-        let is_whole = self.task.selection == Selection::WholeFile;
-        by_name.map_or_else(|| find(if is_whole { Selection::WholeFile } else { Selection::Bytes(place) }), Ok)
+        if let Some((path, _)) = old.definition()
+            && let Ok(scope) = find(Selection::Function(path.join(".")))
+        {
+            return Ok(scope);
+        }
+        find(if self.task.selection == Selection::WholeFile { Selection::WholeFile } else { Selection::Bytes(place) })
     }
 }
 
-/// Adds what the steps that edit nothing have to say. Where no step edits, that is the result.
+/// Adds the output of the steps that make no edit as remarks. If nothing was edited, that output is the result.
 fn with_answers(mut joined: Finished, ended: &[(&Step, &Job, Finished)]) -> Finished {
     let is_last = |step: &Step| ended.iter().all(|(other, ..)| other.depends_on.as_ref() != Some(&step.id));
     let answers: Vec<_> = ended.iter().filter(|(.., finished)| finished.proposal().is_none()).collect();

@@ -23,7 +23,7 @@ struct Found {
     evidence: String,
 }
 
-/// `manifests` may hold any file, the shallowest first.
+/// Returns the frameworks and the commands. `manifests` is sorted shallowest first, and other files in it are skipped.
 pub(super) fn detect(snapshot: &Snapshot, manifests: &[&PathBuf], files: &[PathBuf]) -> (Vec<Value>, Vec<Value>) {
     let mut found = Found::default();
     for path in manifests {
@@ -36,12 +36,12 @@ pub(super) fn detect(snapshot: &Snapshot, manifests: &[&PathBuf], files: &[PathB
             "pytest.ini" => |found, _| found.command("test", "pytest", "high"),
             "pom.xml" => |found, _| found.command("test", "mvn test", "medium"),
             "build.gradle" | "build.gradle.kts" => |found, _| found.command("test", "gradle test", "medium"),
-            "ProjectVersion.txt" => |found, text| found.framework("Unity", after(text, "m_EditorVersion:")),
+            "ProjectVersion.txt" => |found, text| found.framework("Unity", word_after(text, "m_EditorVersion:")),
             "project.godot" => {
-                |found, text| found.framework("Godot", after(text, "config/features=PackedStringArray("))
+                |found, text| found.framework("Godot", word_after(text, "config/features=PackedStringArray("))
             }
             name if name.ends_with(".uproject") => {
-                |found, text| found.framework("Unreal Engine", after(text, "\"EngineAssociation\":"))
+                |found, text| found.framework("Unreal Engine", word_after(text, "\"EngineAssociation\":"))
             }
             name if name.starts_with("requirements") && name.ends_with(".txt") => {
                 |found, text| text.lines().for_each(|line| found.requirement(line))
@@ -55,7 +55,9 @@ pub(super) fn detect(snapshot: &Snapshot, manifests: &[&PathBuf], files: &[PathB
     }
     let python_test =
         files.iter().map(|path| snapshot.name(path)).find(|name| name.ends_with(".py") && is_test_path(name));
-    if let Some(name) = python_test.filter(|_| found.commands.iter().all(|command| command["role"] != "test")) {
+    if let Some(name) = python_test
+        && found.commands.iter().all(|command| command["role"] != "test")
+    {
         let is_unittest = snapshot.get(&snapshot.root().join(&name)).is_some_and(|file| file.text.contains("unittest"));
         let command = if is_unittest { "python -m unittest" } else { "pytest" };
         found.commands.push(json!({"name": command, "role": "test", "evidence": name, "confidence": "low"}));
@@ -65,7 +67,7 @@ pub(super) fn detect(snapshot: &Snapshot, manifests: &[&PathBuf], files: &[PathB
 }
 
 /// The first word after a label.
-fn after<'t>(text: &'t str, label: &str) -> Option<&'t str> {
+fn word_after<'t>(text: &'t str, label: &str) -> Option<&'t str> {
     text.split_once(label)?.1.split(|c: char| c.is_whitespace() || "\",)".contains(c)).find(|word| !word.is_empty())
 }
 
@@ -104,7 +106,9 @@ impl Found {
 
     /// Names with versions, as npm, Cargo and Poetry write them.
     fn table(&mut self, table: &Value) {
-        entries(table).for_each(|(name, about)| self.dependency(name, about.as_str().or(about["version"].as_str())));
+        for (name, about) in entries(table) {
+            self.dependency(name, about.as_str().or(about["version"].as_str()));
+        }
     }
 
     /// Such as `django[argon2]>=5; python_version > "3"`.
@@ -117,7 +121,8 @@ impl Found {
 
     fn npm(&mut self, text: &str) {
         let manifest: Value = serde_json::from_str(text).unwrap_or_default();
-        ["dependencies", "devDependencies"].iter().for_each(|key| self.table(&manifest[key]));
+        self.table(&manifest["dependencies"]);
+        self.table(&manifest["devDependencies"]);
         for (script, role, command) in
             [("test", "test", "npm test"), ("lint", "lint", "npm run lint"), ("typecheck", "lint", "npm run typecheck")]
         {
@@ -133,17 +138,22 @@ impl Found {
         if tools.get("pytest").is_some() {
             self.command("test", "pytest", "high");
         }
-        PYTHON_LINTERS
-            .iter()
-            .filter(|(name, _)| tools.get(name).is_some())
-            .for_each(|(_, command)| self.command("lint", command, "high"));
+        for (name, command) in PYTHON_LINTERS {
+            if tools.get(name).is_some() {
+                self.command("lint", command, "high");
+            }
+        }
         let groups = entries(&project["optional-dependencies"])
             .chain(entries(&manifest["dependency-groups"]))
             .map(|(_, group)| group);
         let lists = [&project["dependencies"]].into_iter().chain(groups).filter_map(Value::as_array);
-        lists.flatten().filter_map(Value::as_str).for_each(|line| self.requirement(line));
+        for line in lists.flatten().filter_map(Value::as_str) {
+            self.requirement(line);
+        }
         self.table(&tools["poetry"]["dependencies"]);
-        entries(&tools["poetry"]["group"]).for_each(|(_, group)| self.table(&group["dependencies"]));
+        for (_, group) in entries(&tools["poetry"]["group"]) {
+            self.table(&group["dependencies"]);
+        }
     }
 
     fn cargo(&mut self, text: &str) {
@@ -156,8 +166,10 @@ impl Found {
 
     fn go(&mut self, text: &str) {
         for line in text.lines().filter(|line| !line.contains("// indirect")) {
-            if let [.., module, version] = line.split_whitespace().collect::<Vec<_>>()[..] {
-                module.split('/').nth(2).into_iter().for_each(|name| self.dependency(name, Some(version)));
+            if let [.., module, version] = line.split_whitespace().collect::<Vec<_>>()[..]
+                && let Some(name) = module.split('/').nth(2)
+            {
+                self.dependency(name, Some(version));
             }
         }
         self.command("test", "go test ./...", "high");
@@ -165,11 +177,11 @@ impl Found {
     }
 
     fn make(&mut self, text: &str) {
-        for target in ["test", "lint"]
-            .into_iter()
-            .filter(|target| text.lines().any(|line| line.starts_with(&format!("{target}:"))))
-        {
-            self.command(target, &format!("make {target}"), "high");
+        for target in ["test", "lint"] {
+            let rule = format!("{target}:");
+            if text.lines().any(|line| line.starts_with(&rule)) {
+                self.command(target, &format!("make {target}"), "high");
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ mod scan;
 use std::path::Path;
 
 use seed_context::estimate_tokens;
+use seed_settings::{Names, listed};
 use seed_skills::search::tokens;
 use seed_workspace::{Masked, Snapshot};
 use serde::Deserialize;
@@ -14,10 +15,9 @@ use serde_json::{Value, json};
 use walkdir::WalkDir;
 
 pub use self::profile::Profile;
-use seed_settings::{Names, listed};
 
 const RULES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
-/// These count only beside an `agent.yaml`.
+/// Rule files that apply only in a folder with an `agent.yaml`.
 const GITAGENT_RULES: [&str; 2] = ["SOUL.md", "RULES.md"];
 /// What a prompt spends on introducing one note.
 const HEADING_TOKENS: usize = 40;
@@ -31,7 +31,9 @@ pub(crate) fn briefing(files: &Masked, target: &Path, words: &str, tokens: usize
         profile::summary(snapshot).map(|text| (String::new(), text)).into_iter().collect();
     for (path, text) in notes.take(MAX_NOTES) {
         let text = files.hide(text.trim());
-        texts.extend((!text.is_empty() && texts.iter().all(|(_, other)| *other != text)).then_some((path, text)));
+        if !text.is_empty() && texts.iter().all(|(_, other)| *other != text) {
+            texts.push((path, text));
+        }
     }
     // The shortest go first, so that one long file cannot crowd out the others.
     let mut order: Vec<usize> = (0..texts.len()).collect();
@@ -40,29 +42,33 @@ pub(crate) fn briefing(files: &Masked, target: &Path, words: &str, tokens: usize
     for (rank, &index) in order.iter().enumerate() {
         let (path, text) = &mut texts[index];
         let heading = HEADING_TOKENS + estimate_tokens(path);
-        cut(text, (left / (order.len() - rank)).saturating_sub(heading));
-        left -= if text.is_empty() { 0 } else { heading + size(text) };
+        truncate_to(text, (left / (order.len() - rank)).saturating_sub(heading));
+        left -= if text.is_empty() { 0 } else { heading + json_tokens(text) };
     }
     texts.retain(|(_, text)| !text.is_empty());
     let profile = texts.iter().find(|(path, _)| path.is_empty()).map(|(_, text)| text);
     let notes =
         texts.iter().filter(|(path, _)| !path.is_empty()).map(|(path, text)| json!({"path": path, "text": text}));
-    (!texts.is_empty()).then(|| json!({"profile": profile, "notes": notes.collect::<Value>()}))
+    if texts.is_empty() {
+        return None;
+    }
+    Some(json!({"profile": profile, "notes": notes.collect::<Value>()}))
 }
 
-/// In a request, where it is JSON.
-fn size(text: &str) -> usize {
+/// The tokens that a text takes once it is escaped as JSON.
+fn json_tokens(text: &str) -> usize {
     estimate_tokens(&json!(text).to_string())
 }
 
-/// At the end of a line, where there is one.
-fn cut(text: &mut String, tokens: usize) {
-    while !text.is_empty() && size(text) > tokens {
+/// Shortens a text to fit in `tokens`, at a line break if there is one in its second half.
+fn truncate_to(text: &mut String, tokens: usize) {
+    while !text.is_empty() && json_tokens(text) > tokens {
         let end = text.floor_char_boundary((tokens * 3).min(text.len() - 1));
         text.truncate(text[..end].rfind('\n').filter(|line_end| *line_end > end / 2).unwrap_or(end));
     }
 }
 
+/// The "Priority context" section of the notepad.
 fn priority(snapshot: &Snapshot) -> Option<(String, String)> {
     const NOTEPAD: &str = ".seed/notepad.md";
     let text = snapshot.read_seed_file(&snapshot.root().join(NOTEPAD))?;
@@ -72,17 +78,21 @@ fn priority(snapshot: &Snapshot) -> Option<(String, String)> {
         let level = line.len() - line.trim_start_matches('#').len();
         ((level > 0 && !is_fenced && line[level..].starts_with(' ')).then_some(level), line)
     });
-    let own = lines.find_map(|(level, line)| level.filter(|_| line.to_lowercase().contains("priority context")))?;
-    let section = lines.take_while(|(level, _)| level.is_none_or(|level| level > own));
+    let (section_level, _) =
+        lines.find(|(level, line)| level.is_some() && line.to_lowercase().contains("priority context"))?;
+    let section = lines.take_while(|(level, _)| level.is_none() || *level > section_level);
     Some((NOTEPAD.into(), section.flat_map(|(_, line)| [line, "\n"]).collect()))
 }
 
-/// From the target's folder up to the root.
+/// The rule files from the target's folder up to the root, nearest first.
 fn rules<'a>(snapshot: &'a Snapshot, target: &'a Path) -> impl Iterator<Item = (String, String)> + 'a {
     let folders = target.ancestors().skip(1).take_while(|folder| folder.starts_with(snapshot.root()));
     let paths = folders.flat_map(|folder| {
-        let agents = GITAGENT_RULES.into_iter().filter(|_| folder.join("agent.yaml").exists());
-        RULES.into_iter().chain(agents).map(|name| folder.join(name))
+        let mut names = RULES.to_vec();
+        if folder.join("agent.yaml").exists() {
+            names.extend(GITAGENT_RULES);
+        }
+        names.into_iter().map(|name| folder.join(name))
     });
     paths.filter_map(|path| snapshot.get(&path)).map(|file| (file.name.clone(), file.text.replace("\r\n", "\n")))
 }
@@ -92,6 +102,7 @@ struct FrontMatter {
     triggers: Option<Names>,
 }
 
+/// The notes that have a trigger phrase which occurs in `words`.
 fn triggered<'a>(snapshot: &'a Snapshot, words: &'a str) -> impl Iterator<Item = (String, String)> + 'a {
     let spaced = |text: &str| tokens(text).fold(" ".to_owned(), |all, word| all + &word + " ");
     let known = std::cell::LazyCell::new(move || spaced(words));

@@ -27,7 +27,10 @@ fn read(path: &Path) -> Result<Option<String>> {
     if resolve_links(path) != path {
         return Err(Error::refused(format!("{} is behind a link.", path.display())).hint("Put the file itself there."));
     }
-    path.exists().then(|| read_text(path)).transpose().map_err(|problem| Problem::as_error(&[problem]))
+    if !path.exists() {
+        return Ok(None);
+    }
+    read_text(path).map(Some).map_err(|problem| Problem::as_error(&[problem]))
 }
 
 impl Profile {
@@ -38,7 +41,7 @@ impl Profile {
         };
         let old = read(&root.join(MEMORY))?.filter(|text| !text.trim().is_empty());
         let old: Value = serde_json::from_str(old.as_deref().unwrap_or("{}"))
-            .map_err(|error| unusable(&format!("it is not JSON: {error}")))?;
+            .map_err(|error| unusable(&format!("it is not JSON: {error}")).caused_by(error))?;
         if old["version"].as_u64() > Some(FORMAT_VERSION) {
             return Err(Error::refused(format!("A newer Seed wrote {MEMORY}.")).hint("Upgrade Seed."));
         } else if !old.is_object() {
@@ -57,7 +60,7 @@ impl Profile {
         Ok(Self { root: root.to_owned(), memory, page })
     }
 
-    /// Gives the names of the files.
+    /// Writes the memory and the page, and returns their names.
     pub fn write(&self) -> Result<[&'static str; 2]> {
         for (name, text) in [(MEMORY, &format!("{:#}\n", self.memory)), (PAGE, &self.page)] {
             let written = std::fs::create_dir_all(self.root.join(".seed"))
@@ -76,26 +79,34 @@ fn claims_in<'m>(memory: &'m Value, key: &str) -> &'m [Value] {
     memory[key].as_array().map_or(&[], Vec::as_slice)
 }
 
-/// A claim that is not marked as a scan's is the user's, and wins. In a scan's own, keys that we do not know stay.
+/// Replaces the claims of the last scan with fresh ones. A claim without `"source": "scan"` is the user's, and wins over
+/// a fresh one of the same name. Fields that the user added to a scanned claim are kept.
 fn merged(old: &[Value], fresh: Vec<Value>) -> Vec<Value> {
-    const KEYS: [&str; 8] = ["name", "version", "share", "role", "folder", "evidence", "confidence", "source"];
-    let added = |claim: &Value| -> Vec<(String, Value)> {
-        let fields = claim.as_object().into_iter().flatten().filter(|(key, _)| !KEYS.contains(&key.as_str()));
-        fields.map(|(key, value)| (key.clone(), value.clone())).collect()
-    };
     let is_fresh = |claim: &Value| fresh.iter().any(|other| other["name"] == claim["name"]);
-    let kept: Vec<_> =
-        old.iter().filter(|claim| claim["source"] != "scan" || !is_fresh(claim) && !added(claim).is_empty()).collect();
-    let renewed = fresh.iter().filter(|claim| kept.iter().all(|own| own["name"] != claim["name"])).map(|claim| {
-        let known = claim.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
-        let earlier = old.iter().filter(|earlier| earlier["name"] == claim["name"]).flat_map(added);
-        known
-            .map(|(key, value)| (key.clone(), value.clone()))
-            .chain([("source".into(), json!("scan"))])
-            .chain(earlier)
-            .collect()
-    });
-    renewed.chain(kept.iter().copied().cloned()).collect()
+    let is_kept = |claim: &&Value| claim["source"] != "scan" || !is_fresh(claim) && user_fields(claim).next().is_some();
+    let kept: Vec<Value> = old.iter().filter(is_kept).cloned().collect();
+    let mut claims = Vec::new();
+    for claim in &fresh {
+        if kept.iter().any(|other| other["name"] == claim["name"]) {
+            continue;
+        }
+        let mut fields = claim.as_object().cloned().unwrap_or_default();
+        fields.retain(|_, value| !value.is_null());
+        fields.insert("source".into(), json!("scan"));
+        for earlier in old.iter().filter(|earlier| earlier["name"] == claim["name"]) {
+            fields.extend(user_fields(earlier));
+        }
+        claims.push(Value::Object(fields));
+    }
+    claims.extend(kept);
+    claims
+}
+
+/// The fields of a claim that no scan writes.
+fn user_fields(claim: &Value) -> impl Iterator<Item = (String, Value)> {
+    const SCANNED: [&str; 8] = ["name", "version", "share", "role", "folder", "evidence", "confidence", "source"];
+    let fields = claim.as_object().into_iter().flatten();
+    fields.filter(|(key, _)| !SCANNED.contains(&key.as_str())).map(|(key, value)| (key.clone(), value.clone()))
 }
 
 fn described(claim: &Value) -> String {
@@ -134,7 +145,7 @@ fn rewritten(page: &str, old: &Value, new: &Value) -> String {
 
 /// A few lines for a request.
 pub(super) fn summary(snapshot: &Snapshot) -> Option<String> {
-    const MOST: usize = 8;
+    const MAX_CLAIMS: usize = 8;
     let memory: Value = serde_json::from_str(&snapshot.read_seed_file(&snapshot.root().join(MEMORY))?).ok()?;
     let line = |(key, title): &(&str, &str)| {
         let mut claims: Vec<_> = claims_in(&memory, key)
@@ -142,7 +153,7 @@ pub(super) fn summary(snapshot: &Snapshot) -> Option<String> {
             .filter(|claim| claim["share"].as_f64().is_none_or(|share| share >= 0.01))
             .collect();
         claims.sort_by_key(|claim| claim["source"] == "scan");
-        let claims: Vec<_> = claims.into_iter().take(MOST).map(described).collect();
+        let claims: Vec<_> = claims.into_iter().take(MAX_CLAIMS).map(described).collect();
         (!claims.is_empty()).then(|| format!("{title}: {}.", claims.join(", ")))
     };
     Some(SECTIONS.iter().filter_map(line).collect::<Vec<_>>().join("\n"))

@@ -41,7 +41,7 @@ const ROLES: [(&str, &str); 5] = [
     ("benchmarks", "bench benches benchmarks"),
     ("assets", "assets static public content"),
 ];
-/// What these hold says more than they do.
+/// Folders whose subfolders are listed in their place, since their own names say little.
 const CONTAINERS: [&str; 7] = ["src", "packages", "apps", "crates", "services", "libs", "cmd"];
 const MAX_FOLDERS: usize = 16;
 const MANIFEST_DEPTH: usize = 3;
@@ -49,8 +49,8 @@ const MANIFEST_DEPTH: usize = 3;
 /// Lists of claims, each with a name, its evidence and a confidence.
 pub(super) fn scan(snapshot: &Snapshot) -> [(&'static str, Vec<Value>); 4] {
     let files = snapshot.glob(snapshot.root(), "**/*").unwrap_or_default();
-    let is_own = |name: &str| name.matches('/').count() < MANIFEST_DEPTH && !is_test_path(name);
-    let mut shallow: Vec<_> = files.iter().filter(|path| is_own(&snapshot.name(path))).collect();
+    let may_be_manifest = |name: &str| name.matches('/').count() < MANIFEST_DEPTH && !is_test_path(name);
+    let mut shallow: Vec<_> = files.iter().filter(|path| may_be_manifest(&snapshot.name(path))).collect();
     shallow.sort_by_key(|path| path.components().count());
     let (frameworks, commands) = frameworks::detect(snapshot, &shallow, &files);
     [
@@ -70,7 +70,8 @@ fn languages(files: &[PathBuf]) -> Vec<Value> {
     let mut totals: BTreeMap<&str, (u64, usize)> = BTreeMap::new();
     for (name, path) in files.iter().filter_map(|path| Some((language_of(path)?, path))) {
         let (bytes, count) = totals.entry(name).or_default();
-        (*bytes, *count) = (*bytes + path.metadata().map_or(0, |file| file.len()), *count + 1);
+        *bytes += path.metadata().map_or(0, |file| file.len());
+        *count += 1;
     }
     let all = totals.values().map(|(bytes, _)| bytes).sum::<u64>().max(1);
     let mut totals: Vec<_> = totals.into_iter().collect();
@@ -92,9 +93,12 @@ fn folders(snapshot: &Snapshot, files: &[PathBuf]) -> Vec<Value> {
             [top, _, ..] => top.to_owned(),
             _ => continue,
         };
-        let ([all, code, tests], is_code) = (totals.entry(folder).or_default(), language_of(path).is_some());
-        (*all, *code, *tests) =
-            (*all + 1, *code + usize::from(is_code), *tests + usize::from(is_code && is_test_path(&name)));
+        let [all, code, tests] = totals.entry(folder).or_default();
+        *all += 1;
+        if language_of(path).is_some() {
+            *code += 1;
+            *tests += usize::from(is_test_path(&name));
+        }
     }
     let mut totals: Vec<_> = totals.into_iter().collect();
     totals.sort_by_key(|(_, [all, code, _])| std::cmp::Reverse((*code, *all)));

@@ -1,4 +1,4 @@
-//! How a skill has done, from the trajectories. Its standing is only a label.
+//! Usage figures for a skill, from the trajectories. A poor standing is shown, but disables nothing.
 
 use seed_skills::{MANIFEST, Origin, Skill};
 use serde::Serialize;
@@ -17,14 +17,14 @@ pub enum Standing {
     Deprecated,
 }
 
-/// The last 30 days.
+/// A skill's figures for the last 30 days.
 #[derive(Debug, Serialize)]
 pub struct Health {
     pub uses: usize,
-    /// Of the jobs that were not stopped.
+    /// The share of jobs that did not fail, leaving out stopped and unfinished ones.
     pub success_rate: Option<f64>,
     pub median_seconds: Option<f64>,
-    /// Of the changes that were applied, discarded or undone, those that stayed.
+    /// The share of changes that were applied and not undone, among those that the user acted on.
     pub acceptance_rate: Option<f64>,
     pub status: Standing,
 }
@@ -41,10 +41,11 @@ impl Health {
         let jobs: Vec<_> = history.iter().filter(|job| job.skill == skill.name).collect();
         let written = skill.folder.join(MANIFEST).metadata().and_then(|file| file.modified()).ok().map(seconds);
         let since = written.into_iter().chain(jobs.iter().map(|job| job.time)).min();
-        Self::judged(&jobs, since.filter(|_| skill.origin != Origin::BuiltIn), seconds(std::time::SystemTime::now()))
+        let first_seen = if skill.origin == Origin::BuiltIn { None } else { since };
+        Self::judged(&jobs, first_seen, seconds(std::time::SystemTime::now()))
     }
 
-    /// `since` is when it was first seen, unless it is exempt.
+    /// `since` is when the skill was first seen. It is `None` for a built-in skill, which always stays active.
     fn judged(jobs: &[&Summary], since: Option<u64>, now: u64) -> Self {
         let was_poor = |days_ago: u64| {
             let then = now.saturating_sub(days_ago * DAY);

@@ -9,7 +9,7 @@ use seed_skills::{Skill, version_range};
 use seed_workspace::process::{self, Exit, Timeout, find_program, search_path};
 use seed_workspace::resolve_links;
 
-/// With `-S` it reads no `.pth` file, which could import the project.
+/// `-S` stops Python from reading `.pth` files, which could import the project.
 const DESCRIBE_PYTHON: [&str; 4] = [
     "-I",
     "-S",
@@ -22,7 +22,7 @@ pub(crate) async fn check_dependencies(skill: &Skill, root: &Path, package: &Pat
     if skill.programs().next().is_none() && skill.packages().next().is_none() {
         return Ok(());
     }
-    let lacks = |what: String| {
+    let missing = |what: String| {
         Error::refused(format!("The skill `{}` needs {what}.", skill.name)).hint("Install it, and run it again.")
     };
     let (python, libraries) = python_of(root, package).await.unwrap_or_default();
@@ -37,27 +37,27 @@ pub(crate) async fn check_dependencies(skill: &Skill, root: &Path, package: &Pat
         let number = |index: usize| numbers.get(index).copied().unwrap_or(0);
         let found = semver::Version::new(number(0), number(1), number(2));
         if numbers.is_empty() {
-            return Err(lacks(format!("{program} {range}, and there is none")));
+            return Err(missing(format!("{program} {range}, and there is none")));
         } else if !version_range(range).is_some_and(|range| range.matches(&found)) {
-            return Err(lacks(format!("{program} {range}, and it is {found}")));
+            return Err(missing(format!("{program} {range}, and it is {found}")));
         }
     }
-    let plain = |name: &str| name.to_lowercase().replace(['-', '.'], "_");
+    let normalized = |name: &str| name.to_lowercase().replace(['-', '.'], "_");
     let entries = libraries.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
     let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
     let installed: Vec<_> =
-        names.map(|name| plain(name.trim_end_matches(".py").split('-').next().unwrap_or_default())).collect();
+        names.map(|name| normalized(name.trim_end_matches(".py").split('-').next().unwrap_or_default())).collect();
     for wanted in skill.packages() {
         let name = wanted.split(['<', '>', '=', '~', '!', '[', ' ']).next().unwrap_or(wanted);
         let in_node = |folder: &Path| folder.join("node_modules").join(name).join("package.json").is_file();
-        if !installed.contains(&plain(name)) && !package.ancestors().any(in_node) {
-            return Err(lacks(format!("the package `{name}`")));
+        if !installed.contains(&normalized(name)) && !package.ancestors().any(in_node) {
+            return Err(missing(format!("the package `{name}`")));
         }
     }
     Ok(())
 }
 
-/// Its version, and the folders of its packages.
+/// The version of the project's Python, and the folders of its packages.
 async fn python_of(root: &Path, package: &Path) -> Option<(String, Vec<PathBuf>)> {
     if let Some(environment) = virtual_environment(root, package) {
         let facts = seed_skills::read_text(&environment.join("pyvenv.cfg")).ok()?;

@@ -11,18 +11,17 @@ use rmcp::service::RunningService;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{RoleClient, ServiceExt as _};
 use seed_protocol::{Tool, limits};
+use seed_settings::{McpServer, Settings, listed, state};
 use seed_workspace::lock;
 use seed_workspace::process::{Group, find_program, named_environment, plain_environment, search_path};
 use serde_json::{Map, Value, json};
 use tokio::sync::OnceCell;
 use tokio::time::timeout;
 
-use super::Output;
-use seed_settings::state;
-use seed_settings::{McpServer, Settings, listed};
+use super::error::{ServerError, ToolError};
 
 /// Long enough for a launcher to download the server.
-const START_PATIENCE: Duration = Duration::from_secs(60);
+const START_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The running servers, by project and name, each with the settings that it was started with.
 #[derive(Default)]
@@ -40,9 +39,9 @@ pub(super) struct Server<'a> {
     pub(super) name: &'a str,
     config: &'a McpServer,
     pool: &'a Servers,
-    /// There is none where it is not trusted, since `python -m` and `npx` run code from their working folder.
+    /// `None` in an untrusted project, because `python -m` and `npx` run code from their working folder.
     project: Option<&'a Path>,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Servers {
@@ -54,7 +53,7 @@ impl Servers {
 impl<'a> Server<'a> {
     pub(super) fn all(pool: &'a Servers, settings: &'a Settings, project: Option<&'a Path>) -> Vec<Self> {
         let named = settings.mcp_servers.iter().flatten();
-        named.map(|(name, config)| Self { name, config, pool, project, patience: settings.timeout() }).collect()
+        named.map(|(name, config)| Self { name, config, pool, project, timeout: settings.timeout() }).collect()
     }
 
     pub(super) fn allows(&self, tool: &str) -> bool {
@@ -69,7 +68,7 @@ impl<'a> Server<'a> {
         (self.project.map(Path::to_owned).unwrap_or_default(), self.name.to_owned())
     }
 
-    async fn running(&self) -> Result<Arc<Running>, String> {
+    async fn running(&self) -> Result<Arc<Running>, ServerError> {
         let slot = {
             let mut pool = lock(&self.pool.0);
             let (config, slot) = pool.entry(self.key()).or_default();
@@ -81,36 +80,39 @@ impl<'a> Server<'a> {
         slot.get_or_try_init(|| self.start()).await.cloned()
     }
 
-    async fn start(&self) -> Result<Arc<Running>, String> {
-        let words = self.config.command.as_ref().and_then(|command| command.words()).ok_or("it has no command")?;
+    async fn start(&self) -> Result<Arc<Running>, ServerError> {
+        let words = self.config.command.as_ref().and_then(|command| command.words()).ok_or(ServerError::NoCommand)?;
         let folder = self.project.map_or_else(|| state::folder("mcp"), |root| Ok(root.to_owned()));
-        let folder = &folder.map_err(|_| "the state folder cannot be written")?;
-        let program =
-            find_program(&words[0], &search_path(), folder).ok_or_else(|| format!("`{}` is not on PATH", words[0]))?;
+        let folder = &folder.map_err(ServerError::StateFolder)?;
+        let program = find_program(&words[0], &search_path(), folder)
+            .ok_or_else(|| ServerError::NotOnPath { program: words[0].clone() })?;
         let mut command = tokio::process::Command::new(program);
         command.args(&words[1..]).args(self.config.args.iter().flatten()).current_dir(folder);
         command.env_clear().envs(plain_environment()).envs(self.variables());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut process = Group::spawn(command).map_err(|error| format!("it cannot start: {error}"))?;
-        let (output, input) = process.pipes().ok_or("it has no pipes")?;
+        let mut process = Group::spawn(command).map_err(ServerError::Spawn)?;
+        let (output, input) = process.pipes().ok_or(ServerError::NoPipes)?;
         let transport = AsyncRwTransport::new_client(output, input).with_max_line_length(limits::REPLY.bytes());
         let greeted =
-            timeout(START_PATIENCE.min(self.patience), ().serve(transport)).await.map_err(|_| "it did not answer")?;
-        Ok(Arc::new(Running { client: greeted.map_err(|_| "it ended, or does not speak MCP")?, _process: process }))
+            timeout(START_TIMEOUT.min(self.timeout), ().serve(transport)).await.map_err(|_| ServerError::NoGreeting)?;
+        Ok(Arc::new(Running { client: greeted.map_err(|_| ServerError::Handshake)?, _process: process }))
     }
 
-    /// A server that is stuck would hold up every later call, so it is started afresh for the next.
-    async fn in_time<T>(&self, work: impl Future<Output = Result<T, rmcp::ServiceError>>) -> Result<T, String> {
-        let Ok(result) = timeout(self.patience, work).await else {
+    /// A stuck server would block every later call, so a timeout drops it from the pool and the next call restarts it.
+    async fn with_timeout<T>(
+        &self,
+        work: impl Future<Output = Result<T, rmcp::ServiceError>>,
+    ) -> Result<T, ServerError> {
+        let Ok(result) = timeout(self.timeout, work).await else {
             lock(&self.pool.0).remove(&self.key());
-            return Err(format!("it timed out after {} s", self.patience.as_secs_f32()));
+            return Err(ServerError::TimedOut(self.timeout));
         };
-        result.map_err(|error| error.to_string())
+        result.map_err(|error| ServerError::Service(Box::new(error)))
     }
 
-    pub(super) async fn tools(&self) -> Result<Vec<Tool>, String> {
+    pub(super) async fn tools(&self) -> Result<Vec<Tool>, ServerError> {
         let running = self.running().await?;
-        let tools = self.in_time(running.client.list_all_tools()).await?.into_iter().map(|tool| Tool {
+        let tools = self.with_timeout(running.client.list_all_tools()).await?.into_iter().map(|tool| Tool {
             name: tool.name.into(),
             description: tool.description.unwrap_or_default().into(),
             parameters: json!(tool.input_schema),
@@ -118,10 +120,10 @@ impl<'a> Server<'a> {
         Ok(tools.collect())
     }
 
-    pub(super) async fn call(&self, tool: &str, parameters: &Map<String, Value>) -> Output {
+    pub(super) async fn call(&self, tool: &str, parameters: &Map<String, Value>) -> Result<String, ToolError> {
         let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(parameters.clone());
-        let called = async { self.in_time(self.running().await?.client.call_tool(request)).await };
-        let result = called.await.map_err(|cause| format!("The call failed: {cause}."))?;
+        let running = self.running().await?;
+        let result = self.with_timeout(running.client.call_tool(request)).await?;
         let blocks = result.content.iter().map(|block| json!(block));
         let text_of = |block: Value| {
             let text = [&block["text"], &block["resource"]["text"], &block["uri"]].into_iter().find_map(Value::as_str);
@@ -131,6 +133,6 @@ impl<'a> Server<'a> {
             Some(value) if result.content.is_empty() => value.to_string(),
             _ => blocks.map(text_of).collect::<Vec<_>>().join("\n"),
         };
-        if result.is_error == Some(true) { Err(text) } else { Ok(text) }
+        if result.is_error == Some(true) { Err(ToolError::Reported { output: text }) } else { Ok(text) }
     }
 }

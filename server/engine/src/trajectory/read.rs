@@ -1,11 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use seed_protocol::{Error, Result};
+use seed_settings::state;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{FOLDER, FORMAT_VERSION, Fate};
-use seed_settings::state;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Summary {
@@ -52,7 +52,7 @@ impl Summary {
     }
 }
 
-/// Newest first.
+/// The trajectory files with a wanted name, newest first.
 fn files(is_wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
     let entries = state::path_of(FOLDER).ok().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
     let wanted = entries.filter(|entry| is_wanted(&entry.file_name().to_string_lossy()));
@@ -67,7 +67,7 @@ pub fn summaries(root: Option<&Path>) -> impl Iterator<Item = Summary> + use<> {
     files(|name| name.ends_with(&ending)).into_iter().filter_map(|path| Summary::of(&steps_in(&path)))
 }
 
-/// The newest job whose id starts so, with its steps.
+/// The newest job whose id starts with `id`, and its steps.
 pub fn find(id: &str) -> Result<(Summary, Vec<Value>)> {
     let files = files(|name| name.split('-').nth(1).is_some_and(|own| own.starts_with(id)));
     let steps = files.first().map(|path| steps_in(path)).unwrap_or_default();
