@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use seed_edit::Change;
+use seed_edit::words::counted;
 use seed_engine::history::Record;
 use seed_engine::trajectory::Fate;
 use seed_engine::{Decision, Proposal};
@@ -8,8 +9,9 @@ use seed_protocol::{Error, Result, limits};
 use seed_settings::Mode;
 
 use crate::host::TerminalHost;
-use crate::terminal::{self, counted};
-use crate::{Project, Success};
+use crate::project::Project;
+use crate::runtime::until_stopped;
+use crate::{Success, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -43,8 +45,7 @@ impl Consent {
 pub(crate) fn execute(project: &Project, arguments: &Arguments) -> Result<Success> {
     let text = terminal::read_input(&arguments.input, limits::REPLY)?;
     let host = TerminalHost::new(1, "The pasted edit");
-    let proposal =
-        crate::until_stopped(project.engine.check_pasted(&text, project.snapshot()?, &project.loaded, &host))?;
+    let proposal = until_stopped(project.engine.check_pasted(&text, project.snapshot()?, &project.loaded, &host))?;
     drop(host);
     unless_tests_failed(&proposal, "the project", "pasted", arguments.consent)?;
     if proposal.change.is_empty() {
@@ -55,17 +56,21 @@ pub(crate) fn execute(project: &Project, arguments: &Arguments) -> Result<Succes
         terminal::note(&format!("It would apply{flag}: {} ({}).", size(&proposal.change), proposal.checks()));
         terminal::print_diff(&proposal.change.git_diff())?;
     } else {
-        crate::until_stopped(land(project, &proposal, "the pasted edit", "pasted", arguments.consent))?;
+        until_stopped(land(project, &proposal, "the pasted edit", "pasted", arguments.consent))?;
     }
     Ok(true)
 }
 
 pub(crate) fn tell_concerns(proposal: &Proposal) {
-    proposal.notes().iter().for_each(|note| terminal::note(note));
-    proposal.concerns().into_iter().for_each(|concerns| terminal::warn(&format!("{concerns}.")));
+    for note in proposal.notes() {
+        terminal::note(&note);
+    }
+    if let Some(concerns) = proposal.concerns() {
+        terminal::warn(&format!("{concerns}."));
+    }
 }
 
-/// The diff and the output go to stderr, so that no script takes them for a result.
+/// Refuses a change that failed its tests, unless forced. Its diff goes to stderr, so that no script takes it for a result.
 pub(crate) fn unless_tests_failed(proposal: &Proposal, subject: &str, maker: &str, consent: Consent) -> Result<()> {
     let Some(failure) = proposal.evidence.failure() else { return Ok(()) };
     if consent.force {
@@ -82,7 +87,7 @@ pub(crate) fn size(change: &Change) -> String {
     format!("{}, +{added} -{removed}", counted(change.files.len(), "file"))
 }
 
-/// Asking for a change to be written is the confirmation that the stricter modes want.
+/// Modes stricter than `checked` only add a confirmation, and asking to apply the change already is one.
 pub(crate) fn decide(project: &Project, proposal: &Proposal) -> Decision {
     proposal.decide(project.loaded.settings.mode.unwrap_or_default().min(Mode::Checked))
 }
@@ -96,7 +101,7 @@ pub(crate) fn flag_for(decision: Decision) -> Option<&'static str> {
     }
 }
 
-/// Goes on only with a change that lands by itself, or that the user agrees to.
+/// Fails unless the change needs no consent or the user gives it.
 async fn get_consent(project: &Project, proposal: &Proposal, title: &str, maker: &str, consent: Consent) -> Result<()> {
     let decision = decide(project, proposal);
     let is_agreed = match decision {
@@ -132,9 +137,9 @@ pub(crate) async fn land(
     let now = project.snapshot()?;
     let change =
         seed_engine::carry(&proposal.change, &now).map_err(|error| error.hint("No file was changed. Run it again."))?;
-    seed_engine::stash_before(&project.loaded.settings, &change, &now, title)
-        .into_iter()
-        .for_each(|note| terminal::warn(&note));
+    if let Some(warning) = seed_engine::stash_before(&project.loaded.settings, &change, &now, title) {
+        terminal::warn(&warning);
+    }
     let checks = proposal.as_of(&now).checks();
     let mut record = Record::new(&project.root, title, &change);
     record.jobs.clone_from(&proposal.jobs);

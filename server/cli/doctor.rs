@@ -5,53 +5,28 @@ use seed_edit::check::is_test_path;
 use seed_engine::{policy, sandbox_options};
 use seed_protocol::{Error, Result};
 use seed_sandbox::Sandbox;
-use seed_settings::Choice;
-use seed_settings::Trust;
-use seed_settings::{Settings, user_file};
+use seed_settings::{BackendKind, Choice, Settings, Trust, user_file};
 use seed_verify::Permission;
 use seed_workspace::Snapshot;
 use seed_workspace::process::{find_program, search_path};
 
-use crate::{Project, Success, terminal};
+use crate::project::Project;
+use crate::{Success, terminal};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Prints a line for each check. It sends no code anywhere.
+/// What was checked, and what was found or what is wrong.
+type Check = (String, Result<String>);
+
+/// Prints a line for each check. No code is sent anywhere.
 pub(crate) async fn execute(project: Result<Project>) -> Result<Success> {
-    let mut checks: Vec<(String, Result<String>)> = Vec::new();
-    match &project {
-        Err(error) => checks.push(("settings".into(), Err(error.clone()))),
-        Ok(project) => {
-            let file = user_file()?;
-            let source = if file.exists() { file.display().to_string() } else { "none of your own yet".into() };
-            checks.push((
-                "settings".into(),
-                Ok(format!("{source}; project {}, {}", project.root.display(), project.loaded.trust.describe())),
-            ));
-            checks.extend(project.loaded.notes.iter().map(|note| ("settings".into(), Err(Error::usage(note)))));
-            let mut seen: Vec<Choice> = Vec::new();
-            let catalog = project.loaded.skills();
-            checks.extend(catalog.notes().into_iter().map(|note| ("skills".into(), Err(Error::usage(note)))));
-            for skill in catalog.standard().chain(catalog.added()) {
-                match project.loaded.settings.route(&skill.names()) {
-                    Ok(route) => {
-                        seen.extend(route.into_iter().filter(|choice| !seen.contains(choice)).collect::<Vec<_>>())
-                    }
-                    Err(error) if !checks.iter().any(|(_, known)| known.as_ref().err() == Some(&error)) => {
-                        checks.push(("provider".into(), Err(error)))
-                    }
-                    Err(_) => {}
-                }
-            }
-            for choice in &seen {
-                checks.push((choice.name.clone(), backend(project, choice, seen.len() == 1).await));
-            }
-            checks.push(("sandbox".into(), Ok(sandbox(&project.loaded.settings))));
-            checks.push(("tests".into(), project.snapshot().map(|snapshot| tests(&snapshot, project))));
-        }
-    }
-    let git = seed_workspace::git::version()
-        .map_err(|_| Error::usage("git is not on PATH.").hint("Install it for `git_diff` and `git_stash`."));
+    let mut checks = match project {
+        Ok(project) => check_project(&project).await?,
+        Err(error) => vec![("settings".into(), Err(error))],
+    };
+    let git = seed_workspace::git::version().map_err(|error| {
+        Error::usage("git is not on PATH.").hint("Install it for `git_diff` and `git_stash`.").caused_by(error)
+    });
     checks.push(("git".into(), git));
     for (name, outcome) in &checks {
         let (verdict, words) = match outcome {
@@ -63,7 +38,39 @@ pub(crate) async fn execute(project: Result<Project>) -> Result<Success> {
     Ok(checks.iter().all(|(_, outcome)| outcome.is_ok()))
 }
 
-async fn backend(project: &Project, choice: &Choice, is_only: bool) -> Result<String> {
+async fn check_project(project: &Project) -> Result<Vec<Check>> {
+    let (loaded, file) = (&project.loaded, user_file()?);
+    let source = if file.exists() { file.display().to_string() } else { "none of your own yet".into() };
+    let summary = format!("{source}; project {}, {}", project.root.display(), loaded.trust.describe());
+    let mut checks: Vec<Check> = vec![("settings".into(), Ok(summary))];
+    checks.extend(loaded.notes.iter().map(|note| ("settings".into(), Err(Error::usage(note)))));
+    let catalog = loaded.skills();
+    checks.extend(catalog.notes().into_iter().map(|note| ("skills".into(), Err(Error::usage(note)))));
+
+    let mut backends: Vec<Choice> = Vec::new();
+    for skill in catalog.standard().chain(catalog.added()) {
+        match loaded.settings.route(&skill.names()) {
+            Ok(mut route) => {
+                route.retain(|choice| !backends.contains(choice));
+                backends.extend(route);
+            }
+            Err(error) => {
+                let is_reported = checks.iter().any(|(_, known)| known.as_ref().err() == Some(&error));
+                if !is_reported {
+                    checks.push(("provider".into(), Err(error)));
+                }
+            }
+        }
+    }
+    for choice in &backends {
+        checks.push((choice.name.clone(), check_backend(project, choice, backends.len() == 1).await));
+    }
+    checks.push(("sandbox".into(), Ok(describe_sandbox(&loaded.settings))));
+    checks.push(("tests".into(), project.snapshot().map(|snapshot| describe_tests(&snapshot, project))));
+    Ok(checks)
+}
+
+async fn check_backend(project: &Project, choice: &Choice, is_only: bool) -> Result<String> {
     let (engine, settings) = (&project.engine, &project.loaded.settings);
     if choice.config.is_built_in() {
         return Ok(format!(
@@ -72,19 +79,21 @@ async fn backend(project: &Project, choice: &Choice, is_only: bool) -> Result<St
         ));
     }
     engine.connect(choice, settings).await?;
-    if let Some(program) = choice.config.command.iter().flatten().next().filter(|_| choice.config.is_agent()) {
+    if choice.config.is_agent()
+        && let Some(program) = choice.config.command.iter().flatten().next()
+    {
         let missing = || {
             Error::usage(format!("`{program}` is not on PATH.")).hint("Install it, or set this backend's `command`.")
         };
         let path = find_program(program, &search_path(), &project.root).ok_or_else(missing)?;
         return Ok(format!("an agent at {}, which was not started. It runs only in a trusted project", path.display()));
     }
-    let models = engine.models(choice, settings, PATIENCE).await?;
+    let models = engine.models(choice, settings, TIMEOUT).await?;
     match choice.config.model.as_deref().map(|model| model.trim_end_matches(":latest")) {
         Some(model) if models.iter().any(|listed| listed == model) => {
             Ok(format!("{}; it has the model {model}", choice.key_source()))
         }
-        Some(model) if !models.is_empty() || choice.config.kind == Some(seed_settings::BackendKind::Ollama) => {
+        Some(model) if !models.is_empty() || choice.config.kind == Some(BackendKind::Ollama) => {
             let some = models.iter().take(5).cloned().collect::<Vec<_>>().join(", ");
             Err(Error::usage(format!("It does not list the model {model}."))
                 .hint(format!("Install that, or run `seed setup` to pick from: {some}")))
@@ -93,14 +102,14 @@ async fn backend(project: &Project, choice: &Choice, is_only: bool) -> Result<St
     }
 }
 
-fn sandbox(settings: &Settings) -> String {
+fn describe_sandbox(settings: &Settings) -> String {
     let options = sandbox_options(settings);
     let consequence = if Sandbox::find(&options).is_ok() { "" } else { ". Checks run in a scratch copy" };
     format!("{}{consequence}", Sandbox::describe(&options))
 }
 
-/// The command for the first of the nearest files that has one.
-fn tests(snapshot: &Snapshot, project: &Project) -> String {
+/// Describes the test command of the first source file under the working folder that has one.
+fn describe_tests(snapshot: &Snapshot, project: &Project) -> String {
     const FILES_TRIED: usize = 40;
     let paths = snapshot.glob(&project.folder, "").unwrap_or_default();
     let files = paths.iter().filter(|path| !is_test_path(&snapshot.name(path))).filter_map(|path| snapshot.get(path));

@@ -15,7 +15,7 @@ const MAX_LINES: usize = 6;
 pub(crate) fn with_source(audit: &Audit, snapshot: &Snapshot) -> String {
     let shown = |finding: &Finding| {
         let file = snapshot.get(&finding.file_path)?;
-        // Terminals end up in CI logs.
+        // Secrets are redacted, because terminal output often ends up in CI logs.
         let text = redact_file(&file, &[]);
         let lines = Lines::new(&text)
             .slice(finding.start - 1..finding.end.min(finding.start + MAX_LINES))
@@ -35,8 +35,8 @@ pub(crate) fn with_source(audit: &Audit, snapshot: &Snapshot) -> String {
     audit.findings().iter().filter_map(shown).collect()
 }
 
-/// `is_whole` says whether every file was audited.
-pub(crate) fn sarif(audit: &Audit, snapshot: &Snapshot, is_whole: bool) -> Value {
+/// `is_complete` says whether every file was audited.
+pub(crate) fn sarif(audit: &Audit, snapshot: &Snapshot, is_complete: bool) -> Value {
     let root = Url::from_directory_path(snapshot.root()).ok();
     let level = |finding: &Finding| match finding.severity {
         Severity::High => "error",
@@ -62,7 +62,7 @@ pub(crate) fn sarif(audit: &Audit, snapshot: &Snapshot, is_whole: bool) -> Value
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "seed", "version": env!("CARGO_PKG_VERSION"), "rules": rules.into_iter().map(rule).collect::<Vec<_>>()}},
-            "invocations": [{"executionSuccessful": is_whole}],
+            "invocations": [{"executionSuccessful": is_complete}],
             "originalUriBaseIds": {"SRCROOT": {"uri": root.as_ref().map_or("file:///", Url::as_str)}},
             "results": audit.findings().iter().map(result).collect::<Vec<_>>(),
         }],

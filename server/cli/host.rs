@@ -1,4 +1,4 @@
-//! The terminal as a running job sees it.
+//! Shows a running job's progress and questions in the terminal.
 
 use std::time::Duration;
 
@@ -34,9 +34,13 @@ impl TerminalHost {
 
 impl Host for TerminalHost {
     fn event(&self, event: &Event<'_>) {
-        event.warning().into_iter().for_each(|words| self.bar.suspend(|| terminal::warn(words)));
-        if !self.bar.is_hidden() {
-            event.progress().iter().for_each(|words| self.bar.set_message(terminal::printable(words)));
+        if let Some(warning) = event.warning() {
+            self.bar.suspend(|| terminal::warn(warning));
+        }
+        if !self.bar.is_hidden()
+            && let Some(progress) = event.progress()
+        {
+            self.bar.set_message(terminal::printable(&progress));
         }
     }
 
@@ -48,7 +52,8 @@ impl Host for TerminalHost {
             }
             let _turn = self.turn.lock().await;
             let always = if question.may_be_remembered { "/always" } else { "" };
-            let answer = terminal::ask_aside(format!("Run {question}? [y/N{always}]"), Some(self.bar.clone())).await;
+            let answer =
+                terminal::ask_in_background(format!("Run {question}? [y/N{always}]"), Some(self.bar.clone())).await;
             match answer.to_lowercase().as_str() {
                 "y" | "yes" => Consent::Once,
                 "a" | "always" => Consent::Always,

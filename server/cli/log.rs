@@ -2,7 +2,8 @@ use seed_engine::trajectory::{self, Summary};
 use seed_protocol::Result;
 use serde_json::{Value, json};
 
-use crate::{Project, Success, terminal};
+use crate::project::Project;
+use crate::{Success, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -27,21 +28,23 @@ pub(crate) fn execute(project: &Project, arguments: &Arguments) -> Result<Succes
                 job["steps"] = steps.into();
                 format!("{job:#}\n")
             }
-            (summary, steps) => format!("{}\n{}", line(&summary), steps.iter().filter_map(told).collect::<String>()),
+            (summary, steps) => {
+                format!("{}\n{}", summary_line(&summary), steps.iter().filter_map(describe_step).collect::<String>())
+            }
         },
         None => {
-            let root = Some(project.root.as_path()).filter(|_| !arguments.all);
+            let root = if arguments.all { None } else { Some(project.root.as_path()) };
             let jobs: Vec<_> = trajectory::summaries(root).take(arguments.limit).collect();
             if jobs.is_empty() {
                 terminal::note("No job has run in this project yet. Start one with `seed run`, or from an editor.");
             }
-            if arguments.json { format!("{:#}\n", json!(jobs)) } else { jobs.iter().map(line).collect() }
+            if arguments.json { format!("{:#}\n", json!(jobs)) } else { jobs.iter().map(summary_line).collect() }
         }
     };
     terminal::print(&text).map(|()| true)
 }
 
-fn line(job: &Summary) -> String {
+fn summary_line(job: &Summary) -> String {
     let time = jiff::Timestamp::from_second(job.time.cast_signed()).unwrap_or_default();
     let time = time.to_zoned(jiff::tz::TimeZone::system()).strftime("%F %R");
     let fate = json!(job.fate);
@@ -49,8 +52,8 @@ fn line(job: &Summary) -> String {
     format!("{}  {time}  {outcome:10} {seconds:6.1} s {:6} tokens  {}\n", job.id, job.tokens, job.title)
 }
 
-/// One step as a line of the story, with any longer text under it.
-fn told(step: &Value) -> Option<String> {
+/// One line for the step, with its text or diffs indented below.
+fn describe_step(step: &Value) -> Option<String> {
     let text = |key: &str| step[key].as_str().unwrap_or_default();
     let words = match text("step") {
         "request" => format!("Sent the request to {}", text("backend")),

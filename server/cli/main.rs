@@ -8,8 +8,11 @@ mod eval;
 mod findings;
 mod host;
 mod log;
+mod model_flags;
 mod profile;
+mod project;
 mod run;
+mod runtime;
 mod schema;
 mod selection;
 mod serve;
@@ -25,11 +28,11 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{CommandFactory as _, Parser, Subcommand};
-use seed_engine::Engine;
 use seed_protocol::{Error, Result};
-use seed_settings::{Loaded, Sources};
-use seed_workspace::Snapshot;
 use serde_json::Value;
+
+use crate::project::Project;
+use crate::runtime::{STACK_SIZE, block_on, until_stopped};
 
 /// AI code actions for any LSP editor, where an edit is right or it is refused.
 #[derive(Parser)]
@@ -83,82 +86,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// The flags that choose a model.
-#[derive(clap::Args)]
-struct ModelFlags {
-    /// A preset, or a key of `backends`
-    #[arg(long, value_name = "NAME")]
-    provider: Option<String>,
-    /// The provider's model
-    #[arg(long, value_name = "NAME")]
-    model: Option<String>,
-}
-
-impl ModelFlags {
-    fn settings(&self) -> Value {
-        serde_json::json!({"model_provider": self.provider, "model": self.model})
-    }
-}
-
-/// Whether everything went through. What did not has already been reported.
+/// Whether a subcommand fully succeeded. On `false` it has already printed its errors.
 type Success = bool;
-
-/// Checking a change recurses through the code that it touches.
-const STACK: usize = 32 << 20;
-
-/// The project around the working folder.
-struct Project {
-    folder: PathBuf,
-    root: PathBuf,
-    loaded: Loaded,
-    engine: Engine,
-}
-
-impl Project {
-    fn open(config_file: Option<PathBuf>, flags: Value) -> Result<Self> {
-        if seed_engine::recover_writes() {
-            terminal::warn("An earlier write was interrupted, and its files are back as they were. Run that again.");
-        }
-        let folder = std::env::current_dir().map_err(|error| {
-            Error::usage(format!("The working folder cannot be read: {error}."))
-                .hint("Change to another.")
-                .caused_by(error)
-        })?;
-        let root = seed_workspace::find_root(&folder, &folder);
-        let loaded = Sources { config_file, flags, ..Sources::default() }.load(&root)?;
-        Ok(Self { folder, root, loaded, engine: Engine::default() })
-    }
-
-    #[must_use]
-    fn with_warnings(self) -> Self {
-        self.loaded.notes.iter().chain(&self.loaded.skills().notes()).for_each(|note| terminal::warn(note));
-        self
-    }
-
-    fn snapshot(&self) -> Result<Arc<Snapshot>> {
-        self.engine.snapshot(self.root.clone(), std::collections::HashMap::new(), &self.loaded.settings)
-    }
-}
-
-fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK).enable_all().build();
-    runtime
-        .map_err(|error| {
-            Error::unavailable(format!("No thread can be started: {error}.")).hint("Try again.").caused_by(error)
-        })?
-        .block_on(work)
-}
-
-/// On Ctrl-C the work is dropped, which kills its child processes and removes its scratch folders.
-fn until_stopped<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    block_on(async {
-        let Ok(stopped) = seed_workspace::process::stop_signal() else { return work.await };
-        tokio::select! {
-            result = work => result,
-            () = stopped => Err(Error::refused("Stopped. No file was changed.")),
-        }
-    })
-}
 
 fn execute(Cli { config, command }: Cli) -> Result<Success> {
     let project = |flags: Value| Project::open(config.clone(), flags);
@@ -204,7 +133,7 @@ fn execute(Cli { config, command }: Cli) -> Result<Success> {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     debug_log::start();
-    let worker = std::thread::Builder::new().stack_size(STACK).spawn(|| execute(cli));
+    let worker = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| execute(cli));
     match worker.map(std::thread::JoinHandle::join) {
         Ok(Ok(Ok(true))) => ExitCode::SUCCESS,
         Ok(Ok(Err(error))) => {

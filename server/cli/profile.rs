@@ -1,7 +1,8 @@
 use seed_engine::project::Profile;
 use seed_protocol::Result;
 
-use crate::{Project, Success, terminal};
+use crate::project::Project;
+use crate::{Success, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {

@@ -10,7 +10,7 @@ use seed_engine::{Job, Task};
 use seed_protocol::{Error, Intent, OutputFormat, Result, Span};
 use seed_workspace::Snapshot;
 
-use crate::Project;
+use crate::project::Project;
 
 #[derive(clap::Args)]
 pub(crate) struct Target {
@@ -18,13 +18,13 @@ pub(crate) struct Target {
     #[arg(long, required = true, num_args = 1.., value_name = "GLOB")]
     files: Vec<String>,
     /// Only the statements on these lines
-    #[arg(long, value_name = "A-B", value_parser = span, conflicts_with = "function")]
+    #[arg(long, value_name = "A-B", value_parser = parse_span, conflicts_with = "function")]
     lines: Option<Span>,
     /// Only this function or class, such as `total` or `Cart.total`
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// code_refactor, test_generation, doc_generation, security_audit or generate_report
-    #[arg(long, value_parser = intent)]
+    #[arg(long, value_parser = parse_intent)]
     pub(crate) intent: Option<Intent>,
     /// A skill by its name
     #[arg(long, value_name = "NAME")]
@@ -40,17 +40,24 @@ pub(crate) struct Target {
     pub(crate) output_format: Option<OutputFormat>,
 }
 
-fn intent(name: &str) -> Result<Intent> {
-    name.parse().map_err(|error: Error| match seed_skills::built_in().iter().any(|skill| skill.name == name) {
-        true => Error::usage(format!("`{name}` is a skill, and not an intent.")).hint(format!("Use --skill {name}.")),
-        false => error,
-    })
+fn parse_intent(name: &str) -> Result<Intent> {
+    let intent = name.parse();
+    if intent.is_err() && seed_skills::built_in().iter().any(|skill| skill.name == name) {
+        return Err(
+            Error::usage(format!("`{name}` is a skill, and not an intent.")).hint(format!("Use --skill {name}."))
+        );
+    }
+    intent
 }
 
-fn span(text: &str) -> Result<Span, &'static str> {
+#[derive(Debug, thiserror::Error)]
+#[error("give two line numbers from 1, the smaller first, as in 12-31")]
+struct InvalidSpan;
+
+fn parse_span(text: &str) -> Result<Span, InvalidSpan> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let span = first.trim().parse().ok().zip(last.trim().parse().ok()).and_then(|(first, last)| Span::new(first, last));
-    span.ok_or("give two line numbers from 1, the smaller first, as in 12-31")
+    let (Ok(first), Ok(last)) = (first.trim().parse(), last.trim().parse()) else { return Err(InvalidSpan) };
+    Span::new(first, last).ok_or(InvalidSpan)
 }
 
 impl Target {
@@ -60,11 +67,11 @@ impl Target {
 
     /// Each file's name with its job, or with the reason that it has none.
     pub(crate) fn jobs(&self, project: &Project, snapshot: &Arc<Snapshot>) -> Result<Vec<(String, Result<Job>)>> {
-        let selection = self
-            .lines
-            .map(Selection::Lines)
-            .or(self.function.clone().map(Selection::Function))
-            .unwrap_or(Selection::WholeFile);
+        let selection = match (self.lines, &self.function) {
+            (Some(lines), _) => Selection::Lines(lines),
+            (None, Some(name)) => Selection::Function(name.clone()),
+            (None, None) => Selection::WholeFile,
+        };
         let task = Task {
             intent: self.intent,
             skill: self.skill.clone(),
@@ -79,8 +86,9 @@ impl Target {
         if *skill.intent_types.first() == Intent::TestGeneration {
             paths.retain(|path| !is_test_path(&snapshot.name(path)));
         }
-        // Among many files, an empty one is only something to pass over.
-        paths.retain(|path| !is_many || snapshot.get(path).is_none_or(|file| !file.text.trim().is_empty()));
+        if is_many {
+            paths.retain(|path| snapshot.get(path).is_none_or(|file| !file.text.trim().is_empty()));
+        }
         if paths.is_empty() {
             return Err(Error::usage("Only test files or empty files match.").hint("Name the code to work on."));
         }
@@ -88,20 +96,22 @@ impl Target {
             (snapshot.name(&path), Job::new(Task { path, ..task.clone() }, &project.loaded, snapshot.clone()))
         };
         let mut jobs: Vec<_> = paths.into_iter().map(job).collect();
-        let is_misused = |job: &Result<Job>| job.as_ref().is_err_and(|error| error.is_usage());
+        let is_usage_error = |job: &Result<Job>| job.as_ref().is_err_and(|error| error.is_usage());
         project.loaded.route(&skill.names())?;
-        if jobs.iter().all(|(_, job)| is_misused(job)) {
+        if jobs.iter().all(|(_, job)| is_usage_error(job)) {
             jobs.swap_remove(0).1?;
         }
-        // A function is looked for in all the files, and need not be in each.
-        jobs.retain(|(_, job)| self.function.is_none() || !is_misused(job));
+        // `--function` searches all the files, so a file without that function is no error.
+        if self.function.is_some() {
+            jobs.retain(|(_, job)| !is_usage_error(job));
+        }
         Ok(jobs)
     }
 
     fn paths(&self, project: &Project, snapshot: &Snapshot) -> Result<Vec<PathBuf>> {
         let mut paths = Vec::new();
         for pattern in &self.files {
-            // A real name wins, since `[id].tsx` is also a glob.
+            // An existing file wins over a glob, since a name like `[id].tsx` is both.
             let literal = project.folder.join(pattern);
             let found = if literal.is_file() {
                 vec![snapshot.locate(&literal).unwrap_or(literal)]

@@ -15,7 +15,8 @@ use serde_json::{Value, json};
 use subtle::ConstantTimeEq as _;
 use tokio::sync::Semaphore;
 
-use crate::{Project, Success, terminal};
+use crate::project::Project;
+use crate::{Success, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -28,16 +29,16 @@ pub(crate) struct Arguments {
 }
 
 /// Requests that are being read or worked on. Each may hold a body of the largest size.
-const AT_WORK: usize = 32;
-/// Requests that may wait for their turn, beyond which the answer is to come back later.
-const WAITING: usize = 1024;
-const BODY_PATIENCE: Duration = Duration::from_secs(30);
+const MAX_ACTIVE: usize = 32;
+/// Requests that are active or waiting. Any more are told to retry later.
+const MAX_ADMITTED: usize = 1024;
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 
 struct Service {
     project: Project,
     key: Option<String>,
     admitted: Semaphore,
-    at_work: Semaphore,
+    active: Semaphore,
 }
 
 pub(crate) async fn execute(project: Project, arguments: &Arguments) -> Result<Success> {
@@ -54,13 +55,16 @@ pub(crate) async fn execute(project: Project, arguments: &Arguments) -> Result<S
         return Err(Error::usage(format!("Serving on {} needs a key, and {variable} is not set.", arguments.listen))
             .hint("Set it."));
     }
-    seed_skills::built_in().iter().try_for_each(|skill| project.loaded.route(&skill.names()).map(drop))?;
-    // After it, requests that have begun are finished and no new ones are taken.
+    // Bad settings should stop the server now, and not fail each request.
+    for skill in seed_skills::built_in().iter() {
+        project.loaded.route(&skill.names())?;
+    }
+    // On this signal the server finishes the requests it has, and takes no new ones.
     let stopped = seed_workspace::process::stop_signal().map_err(unusable)?;
     let listener = tokio::net::TcpListener::bind(&addresses[..]).await.map_err(unusable)?;
     terminal::print(&format!("http://{}/v1/seed\n", listener.local_addr().map_err(unusable)?))?;
     let service =
-        Arc::new(Service { project, key, admitted: Semaphore::new(WAITING), at_work: Semaphore::new(AT_WORK) });
+        Arc::new(Service { project, key, admitted: Semaphore::new(MAX_ADMITTED), active: Semaphore::new(MAX_ACTIVE) });
     let health = get(async || Json(json!({"status": "ok"})));
     let routes =
         Router::new().route("/v1/seed", post(handle)).route("/health", health.clone()).route("/healthz", health);
@@ -79,27 +83,23 @@ async fn handle(State(service): State<Arc<Service>>, request: HttpRequest) -> Ht
 impl Service {
     fn admit(&self, headers: &HeaderMap) -> Result<(), (StatusCode, Error)> {
         let text = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
-        let is_loopback =
-            |host: &str| match url::Url::parse(&format!("http://{host}")).ok().as_ref().and_then(url::Url::host) {
-                Some(url::Host::Ipv4(address)) => address.is_loopback(),
-                Some(url::Host::Ipv6(address)) => address.is_loopback(),
-                host => host == Some(url::Host::Domain("localhost")),
-            };
-        let (status, message) = match &self.key {
-            _ if headers.contains_key(header::ORIGIN) => {
-                (StatusCode::FORBIDDEN, "Web pages may not use this backend. Call it from a program.")
+        if headers.contains_key(header::ORIGIN) {
+            let error = Error::invalid("Web pages may not use this backend.").hint("Call it from a program.");
+            return Err((StatusCode::FORBIDDEN, error));
+        }
+        if let Some(key) = &self.key {
+            let given = text("x-api-key").unwrap_or_default();
+            if !bool::from(key.as_bytes().ct_eq(given.as_bytes())) {
+                let error = Error::invalid("The key is missing or wrong.")
+                    .hint("Send it in `x-api-key`, by setting `api_key_env`.");
+                return Err((StatusCode::UNAUTHORIZED, error));
             }
-            Some(key) if !bool::from(key.as_bytes().ct_eq(text("x-api-key").unwrap_or_default().as_bytes())) => (
-                StatusCode::UNAUTHORIZED,
-                "The key is missing or wrong. Send it in `x-api-key`, by setting `api_key_env`.",
-            ),
-            // A page can point its own name at loopback, and then shows only in this header.
-            None if !text("host").is_some_and(is_loopback) => {
-                (StatusCode::FORBIDDEN, "With no key, this backend answers only to localhost. Use that name.")
-            }
-            _ => return Ok(()),
-        };
-        Err((status, Error::invalid(message)))
+        } else if !text("host").is_some_and(is_loopback) {
+            // A web page can point its own domain at loopback (DNS rebinding). Only `Host` gives that away.
+            let error = Error::invalid("With no key, this backend answers only to localhost.").hint("Use that name.");
+            return Err((StatusCode::FORBIDDEN, error));
+        }
+        Ok(())
     }
 
     async fn answer(&self, http: HttpRequest) -> Result<Value, (StatusCode, Error)> {
@@ -110,17 +110,17 @@ impl Service {
             with_status(error)
         };
         let _place = self.admitted.try_acquire().map_err(busy)?;
-        let _turn = self.at_work.acquire().await;
+        let _turn = self.active.acquire().await;
         let version = Version::of_peer(http.headers().get(VERSION_HEADER).map(|value| value.to_str().unwrap_or("?")))
             .map_err(with_status)?;
         let reading = axum::body::to_bytes(http.into_body(), limits::MESSAGE.bytes());
         let slow = |_| {
             (StatusCode::REQUEST_TIMEOUT, Error::invalid("The request's body did not arrive.").hint("Send it again."))
         };
-        let body = tokio::time::timeout(BODY_PATIENCE, reading).await.map_err(slow)?;
+        let body = tokio::time::timeout(BODY_TIMEOUT, reading).await.map_err(slow)?;
         let body = body.map_err(|_| (StatusCode::PAYLOAD_TOO_LARGE, limits::MESSAGE.exceeded("The request")))?;
         let json: Value = serde_json::from_slice(&body)
-            .map_err(|error| with_status(Error::at("", format!("this is not JSON: {error}."))))?;
+            .map_err(|error| with_status(Error::at("", format!("this is not JSON: {error}.")).caused_by(error)))?;
         let mut request = Request::from_json(&json).map_err(with_status)?;
         request.output_format = request.output_format.or(Some(version.nearest_format(request.format())));
         let caller = if self.key.is_some() { Caller::KeyHolder } else { Caller::Anyone };
@@ -129,6 +129,15 @@ impl Service {
             .answer(&request, &self.project.loaded, &self.project.root, caller)
             .await
             .map_err(with_status)
+    }
+}
+
+fn is_loopback(host: &str) -> bool {
+    let Ok(url) = url::Url::parse(&format!("http://{host}")) else { return false };
+    match url.host() {
+        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(url::Host::Domain("localhost")),
     }
 }
 

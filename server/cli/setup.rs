@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
     list: bool,
 }
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(crate) async fn execute(config_file: Option<PathBuf>, arguments: &Arguments) -> Result<Success> {
     let file = config_file.map_or_else(user_file, Ok)?;
@@ -40,18 +40,28 @@ pub(crate) async fn execute(config_file: Option<PathBuf>, arguments: &Arguments)
         .map(|host| if host.contains("://") { host } else { format!("http://{host}") });
     let provider = match &arguments.provider {
         Some(provider) => provider.clone(),
-        None => pick(
-            "provider",
-            &available(&engine, &load(json!({"backends": {"ollama": {"url": ollama_host}}}))?).await,
-            None,
-        )?,
+        None => {
+            let settings = load(json!({"backends": {"ollama": {"url": ollama_host}}}))?;
+            pick("provider", &available(&engine, &settings).await, None)?
+        }
     };
-    let mut backend = json!({"url": arguments.url.clone().or(ollama_host.filter(|_| provider == "ollama")), "api_key_env": arguments.api_key_env});
-    backend.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    let mut backend = json!({});
+    if let Some(url) = &arguments.url {
+        backend["url"] = json!(url);
+    } else if provider == "ollama"
+        && let Some(host) = ollama_host
+    {
+        backend["url"] = json!(host);
+    }
+    if let Some(variable) = &arguments.api_key_env {
+        backend["api_key_env"] = json!(variable);
+    }
     let mut chosen = json!({"model_provider": provider, "model": null});
-    // A name that is neither a preset nor a backend is a slip, unless it comes with a URL.
+    // A name that is neither a preset nor a backend is a typo, unless it comes with a URL.
     if let Err(unknown) = load(Value::Null)?.choose(&provider) {
-        arguments.url.as_ref().ok_or(unknown)?;
+        if arguments.url.is_none() {
+            return Err(unknown);
+        }
         backend["type"] = "openai".into();
     }
     if backend != json!({}) {
@@ -60,22 +70,17 @@ pub(crate) async fn execute(config_file: Option<PathBuf>, arguments: &Arguments)
     let settings = Settings { model: None, ..load(chosen.clone())? };
     let choice = settings.choose(&provider)?;
     if arguments.list {
-        return terminal::print(
-            &engine
-                .models(&choice, &settings, PATIENCE)
-                .await?
-                .iter()
-                .map(|model| format!("{model}\n"))
-                .collect::<String>(),
-        )
-        .map(|()| true);
+        for model in engine.models(&choice, &settings, TIMEOUT).await? {
+            terminal::print(&format!("{model}\n"))?;
+        }
+        return Ok(true);
     }
     let takes_model = !choice.config.is_built_in()
         && !choice.config.is_agent()
         && choice.config.kind != Some(seed_settings::BackendKind::Seed);
     chosen["model"] = match &arguments.model {
         None if takes_model && (terminal::is_interactive() || choice.config.model.is_none()) => {
-            json!(pick("model", &engine.models(&choice, &settings, PATIENCE).await?, choice.config.model.as_deref())?)
+            json!(pick("model", &engine.models(&choice, &settings, TIMEOUT).await?, choice.config.model.as_deref())?)
         }
         given => json!(given),
     };
@@ -113,10 +118,15 @@ async fn available(engine: &Engine, settings: &Settings) -> Vec<String> {
     found
 }
 
-/// Asks on a terminal. Elsewhere it never guesses among several.
+/// Asks the user to choose. Without a terminal, takes the default or the only option, and otherwise fails.
 fn pick(what: &str, options: &[String], default: Option<&str>) -> Result<String> {
-    options.iter().enumerate().for_each(|(index, option)| terminal::note(&format!("{:3}. {option}", index + 1)));
-    let default = default.or(options.first().filter(|_| options.len() == 1).map(String::as_str));
+    for (index, option) in options.iter().enumerate() {
+        terminal::note(&format!("{:3}. {option}", index + 1));
+    }
+    let default = match (default, options) {
+        (None, [only]) => Some(only.as_str()),
+        _ => default,
+    };
     let hint = default.map(|default| format!(" [{default}]")).unwrap_or_default();
     let answer = if terminal::is_interactive() {
         terminal::ask(&format!("Which {what}, by number or name?{hint}"))
@@ -125,7 +135,8 @@ fn pick(what: &str, options: &[String], default: Option<&str>) -> Result<String>
     };
     let chosen = match answer.parse::<usize>() {
         Ok(number) => options.get(number.wrapping_sub(1)).map(String::as_str),
-        Err(_) => Some(answer.as_str()).filter(|answer| !answer.is_empty()).or(default),
+        Err(_) if answer.is_empty() => default,
+        Err(_) => Some(answer.as_str()),
     };
     chosen.map(String::from).ok_or_else(|| {
         Error::usage(format!("No {what} was chosen, so nothing was changed.")).hint(format!("Name one with --{what}."))

@@ -4,10 +4,9 @@ use std::io::{self, IsTerminal as _, Write as _};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
-pub(crate) use seed_edit::words::counted;
 use seed_protocol::{Error, Result};
 
-/// A backend's or a file's words must not steer the terminal.
+/// Blanks control characters, so that text from a backend or a file cannot send escape sequences.
 pub(crate) fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() && !matches!(c, '\n' | '\t') { ' ' } else { c }).collect()
 }
@@ -29,14 +28,14 @@ pub(crate) fn note(text: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(text));
 }
 
-/// Into a pipe or a file the bytes go exactly as they are.
+/// Prints to stdout. Only a terminal gets control characters blanked: a pipe or a file gets the exact bytes.
 pub(crate) fn print(text: &str) -> Result<()> {
     let written = if io::stdout().is_terminal() {
         io::stdout().write_all(printable(text).as_bytes())
     } else {
         io::stdout().write_all(text.as_bytes())
     };
-    unless_closed(written)
+    flush_stdout(written)
 }
 
 pub(crate) fn print_diff(diff: &str) -> Result<()> {
@@ -57,14 +56,16 @@ pub(crate) fn print_diff(diff: &str) -> Result<()> {
 }
 
 pub(crate) fn print_styled(text: &str) -> Result<()> {
-    unless_closed(anstream::stdout().write_all(text.as_bytes()))
+    flush_stdout(anstream::stdout().write_all(text.as_bytes()))
 }
 
-/// A reader such as `head` may stop early, which is no failure.
-fn unless_closed(written: io::Result<()>) -> Result<()> {
+/// Ignores a broken pipe, because a reader such as `head` may stop early.
+fn flush_stdout(written: io::Result<()>) -> Result<()> {
     match written.and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::refused(format!("The output cannot be written: {error}.")).hint("Check where it goes."))
+            Err(Error::refused(format!("The output cannot be written: {error}."))
+                .hint("Check where it goes.")
+                .caused_by(error))
         }
         _ => Ok(()),
     }
@@ -79,7 +80,7 @@ pub(crate) fn write_file(path: &Path, text: &str) -> Result<()> {
     })
 }
 
-/// Reads a file, or stdin for `-`, up to a limit.
+/// Reads a file, or stdin for `-`, up to a limit. A byte order mark is dropped.
 pub(crate) fn read_input(path: &Path, limit: seed_protocol::limits::Limit) -> Result<String> {
     let name = if path == "-" { "The input".into() } else { path.display().to_string() };
     let unreadable = |error: io::Error| {
@@ -90,7 +91,10 @@ pub(crate) fn read_input(path: &Path, limit: seed_protocol::limits::Limit) -> Re
     let mut bytes = Vec::new();
     io::Read::read_to_end(&mut io::Read::take(reader, limit.bytes() as u64 + 1), &mut bytes).map_err(unreadable)?;
     limit.check(&name, bytes.len())?;
-    String::from_utf8(bytes).map_err(|_| Error::refused(format!("{name} is not UTF-8 text.")).hint("Save it as UTF-8."))
+    let text = str::from_utf8(&bytes).map_err(|error| {
+        Error::refused(format!("{name} is not UTF-8 text.")).hint("Save it as UTF-8.").caused_by(error)
+    })?;
+    Ok(seed_edit::without_bom(text).to_owned())
 }
 
 pub(crate) fn is_interactive() -> bool {
@@ -103,17 +107,21 @@ pub(crate) fn ask(question: &str) -> String {
 }
 
 /// Asks on a thread that nothing joins, so that Ctrl-C need not wait for a line.
-pub(crate) async fn ask_aside(question: String, bar: Option<indicatif::ProgressBar>) -> String {
+pub(crate) async fn ask_in_background(question: String, bar: Option<indicatif::ProgressBar>) -> String {
     let (answer, answered) = tokio::sync::oneshot::channel();
-    // Suspending the bar would hold its lock, which whoever stops the work needs.
-    bar.iter().for_each(|bar| bar.set_draw_target(indicatif::ProgressDrawTarget::hidden()));
+    // The bar is hidden and not suspended: suspending holds its lock, which Ctrl-C needs in order to clear it.
+    if let Some(bar) = &bar {
+        bar.set_draw_target(indicatif::ProgressDrawTarget::hidden());
+    }
     std::thread::spawn(move || answer.send(ask(&format!("\r\x1b[K{}", printable(&question)))));
     let answer = answered.await.unwrap_or_default();
-    bar.iter().for_each(|bar| bar.set_draw_target(indicatif::ProgressDrawTarget::stderr()));
+    if let Some(bar) = &bar {
+        bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
+    }
     answer
 }
 
-/// Asks a question whose answer is no, unless the user says yes.
+/// Asks a yes-or-no question. The default is no.
 pub(crate) async fn confirm(question: String) -> bool {
-    matches!(ask_aside(format!("{question} [y/N]"), None).await.to_lowercase().as_str(), "y" | "yes")
+    matches!(ask_in_background(format!("{question} [y/N]"), None).await.to_lowercase().as_str(), "y" | "yes")
 }

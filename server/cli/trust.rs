@@ -1,7 +1,8 @@
 use seed_protocol::{Error, Result};
 use seed_settings::Trust;
 
-use crate::{Project, Success, terminal};
+use crate::project::Project;
+use crate::{Success, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -17,15 +18,18 @@ pub(crate) async fn execute(project: &Project, arguments: &Arguments) -> Result<
     if must_ask {
         terminal::note(&format!("{root} brings these settings:\n{settings}"));
         if !terminal::confirm("Trust it with them?".into()).await {
-            return Err(Error::refused("Nothing was recorded. `seed trust --deny` declines them."));
+            return Err(Error::refused("Nothing was recorded.").hint("`seed trust --deny` declines them."));
         }
     }
     project.loaded.record_trust(&project.root, trust)?;
-    let consequence = match (settings.is_empty(), arguments.deny) {
-        (true, true) => ". Its tests will not run.\n".into(),
-        (true, false) => ". Its tests may now run.\n".into(),
-        (false, _) if must_ask => ", until those settings change.\n".into(),
-        (false, _) => format!(", until these settings change:\n{settings}"),
+    let consequence = if settings.is_empty() && arguments.deny {
+        ". Its tests will not run.\n".into()
+    } else if settings.is_empty() {
+        ". Its tests may now run.\n".into()
+    } else if must_ask {
+        ", until those settings change.\n".into()
+    } else {
+        format!(", until these settings change:\n{settings}")
     };
     terminal::print(&format!("{verb} {root}{consequence}")).map(|()| true)
 }

@@ -1,7 +1,8 @@
 use seed_engine::history::Record;
 use seed_protocol::Result;
 
-use crate::{Project, Success, apply, terminal};
+use crate::project::Project;
+use crate::{Success, apply, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {

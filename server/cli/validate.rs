@@ -19,8 +19,10 @@ pub(crate) fn execute(catalog: &Catalog, arguments: &Arguments) -> Result<Succes
     for path in &arguments.paths {
         match check(path, catalog) {
             Ok(kind) => terminal::print(&format!("{}: valid {kind}\n", path.display()))?,
-            Err(problems) => {
-                problems.iter().for_each(|problem| terminal::error(problem));
+            Err(errors) => {
+                for error in errors {
+                    terminal::error(&error.to_string());
+                }
                 all_valid = false;
             }
         }
@@ -37,21 +39,27 @@ fn check_yaml(path: &Path, catalog: &Catalog) -> Result<&'static str, Vec<Proble
     if problems.is_empty() { Ok(kind.name()) } else { Err(problems) }
 }
 
-fn check(path: &Path, catalog: &Catalog) -> Result<&'static str, Vec<String>> {
-    let plainly = |error: Error| vec![error.to_string()];
+/// Returns what kind of document the path holds, or everything that is wrong with it.
+fn check(path: &Path, catalog: &Catalog) -> Result<&'static str, Vec<Error>> {
     let path = &if path.is_dir() { path.join(MANIFEST) } else { path.to_owned() };
     if path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml") {
-        return check_yaml(path, catalog).map_err(|problems| problems.iter().map(Problem::to_string).collect());
-    }
-    let text = terminal::read_input(path, limits::MESSAGE).map_err(plainly)?;
-    let located = |problem: &dyn std::fmt::Display| vec![format!("{}: {problem}", path.display())];
-    let json: Value = serde_json::from_str(seed_edit::without_bom(&text))
-        .map_err(|error| located(&format!("This is not JSON: {error}.")))?;
-    let is_request = json.get("intent_type").is_some() || json.get("context_scope").is_some();
-    let checked = if is_request {
-        Request::from_json(&json).map(|_| "request")
+        check_yaml(path, catalog)
+            .map_err(|problems| problems.into_iter().map(|problem| Problem::as_error(&[problem])).collect())
     } else {
-        Answer::from_json(&json).map(|_| "response")
-    };
-    checked.map_err(|error| located(&error))
+        check_json(path).map_err(|error| vec![error])
+    }
+}
+
+fn check_json(path: &Path) -> Result<&'static str> {
+    let text = terminal::read_input(path, limits::MESSAGE)?;
+    let with_path = |error: Error| error.prefixed(format!("{}:", path.display()));
+    let json: Value = serde_json::from_str(&text)
+        .map_err(|error| with_path(Error::invalid(format!("This is not JSON: {error}.")).caused_by(error)))?;
+    if json.get("intent_type").is_some() || json.get("context_scope").is_some() {
+        Request::from_json(&json).map_err(with_path)?;
+        Ok("request")
+    } else {
+        Answer::from_json(&json).map_err(with_path)?;
+        Ok("response")
+    }
 }

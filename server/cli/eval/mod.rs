@@ -17,12 +17,14 @@ use serde_json::json;
 
 use self::task::{Bench, EvalTask};
 use crate::host::TerminalHost;
-use crate::{Project, Success, terminal};
+use crate::model_flags::ModelFlags;
+use crate::project::Project;
+use crate::{Success, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     #[command(flatten)]
-    pub(crate) model: crate::ModelFlags,
+    pub(crate) model: ModelFlags,
     /// Only the tasks with this in their name
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
@@ -61,7 +63,8 @@ struct Watcher<'a> {
     terminal: &'a TerminalHost,
     started: Instant,
     tokens: Mutex<u64>,
-    first: Mutex<Option<(Change, u64, Duration)>>,
+    /// The first edit, with the tokens and the time spent up to then.
+    first_edit: Mutex<Option<(Change, u64, Duration)>>,
 }
 
 impl Host for Watcher<'_> {
@@ -69,7 +72,7 @@ impl Host for Watcher<'_> {
         self.terminal.event(event);
         *lock(&self.tokens) += event.tokens();
         if let Event::Testing { draft, .. } = event {
-            lock(&self.first).get_or_insert((draft.change.clone(), *lock(&self.tokens), self.started.elapsed()));
+            lock(&self.first_edit).get_or_insert((draft.change.clone(), *lock(&self.tokens), self.started.elapsed()));
         }
     }
 }
@@ -92,9 +95,10 @@ pub(crate) async fn execute(project: &Project, arguments: &Arguments) -> Result<
     let (mut rows, mut skipped) = (Vec::new(), Vec::new());
     for task in &tasks {
         let bench = Bench::new(task, &project.engine, &loaded.settings)?;
-        match bench.can_be_judged(&loaded.settings).await {
-            true => rows.push(run(&bench, project, &loaded, &host).await?),
-            false => skipped.push(task.name.as_str()),
+        if bench.can_be_judged(&loaded.settings).await {
+            rows.push(run(&bench, project, &loaded, &host).await?);
+        } else {
+            skipped.push(task.name.as_str());
         }
         host.bar.inc(1);
     }
@@ -114,7 +118,7 @@ pub(crate) async fn execute(project: &Project, arguments: &Arguments) -> Result<
 }
 
 async fn run(bench: &Bench<'_>, project: &Project, loaded: &Loaded, terminal: &TerminalHost) -> Result<Row> {
-    let watcher = Watcher { terminal, started: Instant::now(), tokens: Mutex::default(), first: Mutex::default() };
+    let watcher = Watcher { terminal, started: Instant::now(), tokens: Mutex::default(), first_edit: Mutex::default() };
     let job = bench.job(loaded)?;
     let finished = job.run(&project.engine, &watcher).await;
     let (tokens, seconds) = (*lock(&watcher.tokens), watcher.started.elapsed().as_secs_f64());
@@ -135,7 +139,7 @@ async fn run(bench: &Bench<'_>, project: &Project, loaded: &Loaded, terminal: &T
         Err(_) => Mark::Refused,
     };
     let checks_on = Score { result, tokens, seconds };
-    let first = lock(&watcher.first).take();
+    let first = lock(&watcher.first_edit).take();
     let checks_off = match first {
         Some((change, tokens, time)) => Score { result: judge(&change).await, tokens, seconds: time.as_secs_f64() },
         None => checks_on,

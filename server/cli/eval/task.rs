@@ -17,12 +17,12 @@ use serde::Deserialize;
 pub(super) struct EvalTask {
     /// The language and the function, as in `python/total`.
     pub(super) name: String,
-    /// With none, the task is a refactor.
+    /// `None` for a plain refactor.
     instruction: Option<String>,
     code: String,
     /// The project's own tests, which pass before the change and should after it.
     visible: Vec<(String, String)>,
-    /// These are never in the project.
+    /// The tests that judge the change. The model never sees them.
     hidden: Vec<(String, String)>,
     /// For an instruction that keeps behaviour: a word that must be gone.
     without: Option<String>,
@@ -35,20 +35,25 @@ impl EvalTask {
         })
     }
 
+    fn is_python(&self) -> bool {
+        self.name.starts_with("python/")
+    }
+
     fn function(&self) -> &str {
         self.name.rsplit('/').next().unwrap_or_default()
     }
 
     /// The code's file, the tests' file, and the command that runs them.
     fn layout(&self) -> (&'static str, &'static str, &'static [&'static str]) {
-        match self.name.starts_with("python/") {
-            true => ("shop.py", "test_shop.py", &["python", "-m", "unittest", "test_shop.py"]),
-            false => ("shop.ts", "shop.test.ts", &["node", "--test", "shop.test.ts"]),
+        if self.is_python() {
+            ("shop.py", "test_shop.py", &["python", "-m", "unittest", "test_shop.py"])
+        } else {
+            ("shop.ts", "shop.test.ts", &["node", "--test", "shop.test.ts"])
         }
     }
 
     fn tests<'c>(&self, cases: impl Iterator<Item = &'c (String, String)>) -> String {
-        let (function, is_python) = (self.function(), self.name.starts_with("python/"));
+        let (function, is_python) = (self.function(), self.is_python());
         let case = |(number, (call, value)): (usize, &(String, String))| match (is_python, value.as_str()) {
             (true, "raises") => {
                 format!("\n    def test_{number}(self):\n        self.assertRaises(ValueError, lambda: {call})\n")
@@ -57,11 +62,12 @@ impl EvalTask {
             (false, "raises") => format!("\ntest(\"case {number}\", () => {{\n  assert.throws(() => {call});\n}});\n"),
             (false, _) => format!("\ntest(\"case {number}\", () => {{\n  assert.deepEqual({call}, {value});\n}});\n"),
         };
-        let head = match is_python {
-            true => format!("import unittest\n\nfrom shop import {function}\n\n\nclass Test(unittest.TestCase):"),
-            false => format!(
+        let head = if is_python {
+            format!("import unittest\n\nfrom shop import {function}\n\n\nclass Test(unittest.TestCase):")
+        } else {
+            format!(
                 "import assert from \"node:assert/strict\";\nimport {{ test }} from \"node:test\";\nimport {{ {function} }} from \"./shop.ts\";\n"
-            ),
+            )
         };
         head + &cases.enumerate().map(case).collect::<String>()
     }

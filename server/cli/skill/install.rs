@@ -6,7 +6,8 @@ use seed_workspace::git;
 use seed_workspace::scratch::Scratch;
 
 use super::{Destination, unwritable};
-use crate::{Project, terminal};
+use crate::project::Project;
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -33,18 +34,19 @@ pub(super) fn execute(project: &Project, arguments: &Arguments) -> Result<()> {
     } else {
         let (url, revision) = source.rsplit_once('#').unwrap_or((source, "HEAD"));
         git::export(url, arguments.rev.as_deref().unwrap_or(revision), inner, export.path()).map_err(|error| {
-            Error::refused(seed_workspace::redact(
-                &format!("Nothing was installed, since {error}. Check the source and its revision."),
-                &[],
-            ))
+            // Git's message may quote a password from the URL, so it is redacted and not kept as the cause.
+            Error::refused(seed_workspace::redact(&format!("Nothing was installed, since {error}."), &[]))
+                .hint("Check the source and its revision.")
         })?;
         Package::at(export.path())
     };
     let inside = package.folder.read_dir().into_iter().flatten().flatten();
-    let one = inside.filter(|entry| entry.path().join(MANIFEST).exists()).map(|entry| entry.file_name()).min();
-    if let Some(one) = one.filter(|_| !package.folder.join(MANIFEST).exists()) {
+    let nested = inside.filter(|entry| entry.path().join(MANIFEST).exists()).map(|entry| entry.file_name()).min();
+    if let Some(nested) = nested
+        && !package.folder.join(MANIFEST).exists()
+    {
         return Err(Error::refused("Nothing was installed, since that is a folder of skills.")
-            .hint(format!("Pick one, as in --path {}.", Path::new(inner).join(one).display())));
+            .hint(format!("Pick one, as in --path {}.", Path::new(inner).join(nested).display())));
     }
     let refused = |problems: Vec<Problem>| {
         let named = |problem: &Problem| Problem {
@@ -67,7 +69,7 @@ pub(super) fn execute(project: &Project, arguments: &Arguments) -> Result<()> {
             std::fs::create_dir_all(folder.join(file).parent().unwrap_or(folder))?;
             std::fs::write(folder.join(file), std::fs::read(package.folder.join(file))?)
         };
-        files.iter().try_for_each(|file| copy(file)).map_err(|error| unwritable(folder, &error))
+        files.iter().try_for_each(|file| copy(file)).map_err(|error| unwritable(folder, error))
     };
     let folder = arguments.destination.place(project, &skill.name, arguments.force, fill)?;
     terminal::note(&format!("Installed `{}` {} in {}.", skill.name, skill.version, folder.display()));

@@ -4,7 +4,8 @@ use seed_protocol::Result;
 use seed_skills::{Skill, search};
 use serde_json::{Value, json};
 
-use crate::{Project, terminal};
+use crate::project::Project;
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -28,7 +29,9 @@ const MAX_FOUND: usize = 20;
 
 fn all(project: &Project) -> Vec<&Skill> {
     let catalog = project.loaded.skills();
-    catalog.notes().iter().for_each(|note| terminal::warn(note));
+    for note in catalog.notes() {
+        terminal::warn(&note);
+    }
     catalog.added().chain(catalog.standard()).map(|skill| &**skill).collect()
 }
 
@@ -70,6 +73,9 @@ fn print(project: &Project, skills: &[&Skill], arguments: &Arguments) -> Result<
 }
 
 fn table(rows: &[Value]) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
     let cells = |row: &Value| {
         let text = |key: &str| row[key].as_str().unwrap_or_default().lines().next().unwrap_or_default().to_owned();
         let percent = |key: &str| row[key].as_f64().map_or("-".into(), |rate| format!("{:.0}%", rate * 100.0));
@@ -88,7 +94,7 @@ fn table(rows: &[Value]) -> String {
         ]
     };
     let head = ["skill", "version", "from", "status", "uses", "success", "time", "accepted", ""].map(String::from);
-    let rows: Vec<_> = (!rows.is_empty()).then_some(head).into_iter().chain(rows.iter().map(cells)).collect();
+    let rows: Vec<_> = std::iter::once(head).chain(rows.iter().map(cells)).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<_> = (0..9).map(width).collect();
     let line =

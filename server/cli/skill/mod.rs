@@ -12,7 +12,9 @@ use seed_settings::skills::{home_of, set_enabled};
 use seed_skills::Origin;
 use serde_json::Value;
 
-use crate::{Project, Success, terminal};
+use crate::project::Project;
+use crate::runtime::until_stopped;
+use crate::{Success, terminal};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -61,17 +63,19 @@ pub(crate) fn execute(project: &Project, command: &Command) -> Result<Success> {
             set_enabled(name, is_enabled)?;
             terminal::note(&format!("`{name}` is {}.", if is_enabled { "enabled" } else { "disabled" }));
         }
-        Command::Test(arguments) => return crate::until_stopped(test::execute(project, arguments)),
+        Command::Test(arguments) => return until_stopped(test::execute(project, arguments)),
     }
     Ok(true)
 }
 
-fn unwritable(folder: &Path, error: &std::io::Error) -> Error {
-    Error::refused(format!("{} cannot be changed: {error}.", folder.display())).hint("Check that folder.")
+fn unwritable(folder: &Path, error: std::io::Error) -> Error {
+    Error::refused(format!("{} cannot be changed: {error}.", folder.display()))
+        .hint("Check that folder.")
+        .caused_by(error)
 }
 
-/// The folder of the packages. A cloned project's link must not lead a write or a deletion elsewhere.
-fn shelf(project: &Project, origin: Origin) -> Result<PathBuf> {
+/// The folder that holds the packages. A link out of the project is refused, since Seed writes and deletes here.
+fn skills_folder(project: &Project, origin: Origin) -> Result<PathBuf> {
     let folder = home_of(origin, &project.root)?.join("skills");
     if origin == Origin::Project && !seed_workspace::resolve_links(&folder).starts_with(&project.root) {
         return Err(
@@ -82,7 +86,7 @@ fn shelf(project: &Project, origin: Origin) -> Result<PathBuf> {
 }
 
 impl Destination {
-    /// `fill` writes the package into a hidden folder, which then takes its place whole.
+    /// Installs a package atomically: `fill` writes it into a staging folder, which is then renamed.
     fn place(
         &self,
         project: &Project,
@@ -90,14 +94,14 @@ impl Destination {
         replaces: bool,
         fill: impl Fn(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
-        let shelf = shelf(project, if self.user { Origin::User } else { Origin::Project })?;
-        let (folder, failed) = (shelf.join(name), |error| unwritable(&shelf, &error));
+        let parent = skills_folder(project, if self.user { Origin::User } else { Origin::Project })?;
+        let (folder, failed) = (parent.join(name), |error| unwritable(&parent, error));
         if folder.exists() && !replaces {
             return Err(Error::refused(format!("{} exists.", folder.display()))
                 .hint(format!("Run `seed skill remove {name}` first.")));
         }
-        std::fs::create_dir_all(&shelf).map_err(failed)?;
-        let staging = tempfile::tempdir_in(&shelf).map_err(failed)?;
+        std::fs::create_dir_all(&parent).map_err(failed)?;
+        let staging = tempfile::tempdir_in(&parent).map_err(failed)?;
         let (new, old) = (staging.path().join("new"), staging.path().join("old"));
         fill(&new)?;
         if folder.exists() {
@@ -107,18 +111,18 @@ impl Destination {
     }
 }
 
-/// A broken package has no name but its folder's.
+/// A package that fails to load has no name, so folder names are tried too.
 fn remove(project: &Project, name: &str) -> Result<()> {
     let skill = project.loaded.skills().get(name);
     let named = skill.iter().filter(|skill| skill.origin != Origin::BuiltIn).map(|skill| skill.folder.clone());
-    let shelves = [shelf(project, Origin::Project)?, shelf(project, Origin::User)?];
+    let parents = [skills_folder(project, Origin::Project)?, skills_folder(project, Origin::User)?];
     let by_folder =
-        shelves.iter().map(|shelf| shelf.join(name)).filter(|folder| folder.file_name() == Some(name.as_ref()));
+        parents.iter().map(|parent| parent.join(name)).filter(|folder| folder.file_name() == Some(name.as_ref()));
     let Some(folder) = named.chain(by_folder).find(|folder| folder.join(seed_skills::MANIFEST).exists()) else {
         skill?;
         return Err(Error::refused(format!("`{name}` is built in.")).hint(format!("Run `seed skill disable {name}`.")));
     };
-    std::fs::remove_dir_all(&folder).map_err(|error| unwritable(&folder, &error))?;
+    std::fs::remove_dir_all(&folder).map_err(|error| unwritable(&folder, error))?;
     terminal::note(&format!("Removed {}.", folder.display()));
     set_enabled(name, true)
 }

@@ -5,7 +5,8 @@ use seed_skills::{Origin, Package, built_in_file, default_for};
 use serde_json::{Value, json};
 
 use super::Destination;
-use crate::{Project, terminal};
+use crate::project::Project;
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -17,24 +18,24 @@ pub(crate) struct Arguments {
     destination: Destination,
 }
 
-/// It starts as a copy of its intent's built-in skill.
+/// The new package starts as a copy of the intent's built-in skill.
 pub(super) fn execute(project: &Project, Arguments { name, intent, destination }: &Arguments) -> Result<()> {
-    let model = default_for(*intent);
-    let copied = |part: &str| built_in_file(&format!("{}/{part}", model.name)).unwrap_or_default().to_owned();
+    let template = default_for(*intent);
+    let copied = |part: &str| built_in_file(&format!("{}/{part}", template.name)).unwrap_or_default().to_owned();
     let mut request: Value = serde_json::from_str(&copied("test_cases/valid_input.json")).unwrap_or_default();
     request["skill"] = json!(name);
     let manifest = format!(
         "name: {}\nversion: 0.1.0\ndescription: {} # Say here what yours does\nintent_types: [{intent}]\noutput_formats: [{}]\n\
          # title: Its Code Action\n# languages: [python]\n",
         json!(name),
-        model.description,
-        model.output_formats.first()
+        template.description,
+        template.output_formats.first()
     );
     let parts = [
         ("skill.yaml", manifest),
         ("schema.json", copied("schema.json")),
         ("prompt.md", copied("prompt.md")),
-        ("README.md", format!("# {name}\n\n{}.\n\nSay here when not to use it.\n", model.description)),
+        ("README.md", format!("# {name}\n\n{}.\n\nSay here when not to use it.\n", template.description)),
         ("test_cases/valid_input.json", format!("{request:#}\n")),
         ("test_cases/expected_output.json", copied("test_cases/expected_output.json")),
     ];

@@ -3,9 +3,12 @@ use std::path::Path;
 use seed_edit::words::counted;
 use seed_protocol::{Answer, Error, ErrorCode, File, OutputFormat, Request, Result};
 use seed_skills::{Case, MANIFEST, Origin, Package, Problem, Skill, read_text};
+use seed_workspace::resolve_links;
 
 use crate::host::TerminalHost;
-use crate::{Project, Success, terminal};
+use crate::model_flags::ModelFlags;
+use crate::project::Project;
+use crate::{Success, terminal};
 
 /// Characters of an answer that differs.
 const MAX_SHOWN: usize = 400;
@@ -19,33 +22,43 @@ pub(crate) struct Arguments {
     #[arg(long)]
     live: bool,
     /// With several cases, the percentage on which the model must agree
-    #[arg(long, value_name = "PERCENT", default_value = "92", value_parser = share)]
+    #[arg(long, value_name = "PERCENT", default_value = "92", value_parser = parse_threshold)]
     threshold: f64,
     #[command(flatten)]
-    pub(crate) model: crate::ModelFlags,
+    pub(crate) model: ModelFlags,
 }
 
-fn share(text: &str) -> Result<f64, &'static str> {
-    let number = text.trim_end_matches('%').parse::<f64>().ok().filter(|number| (0.0..=100.0).contains(number));
-    let is_share = |number: f64| number <= 1.0 && text.contains('.') && !text.ends_with('%');
-    number.map(|number| if is_share(number) { number } else { number / 100.0 }).ok_or("give a percentage, such as 92")
+#[derive(Debug, thiserror::Error)]
+#[error("give a percentage, such as 92")]
+struct InvalidThreshold;
+
+/// Reads `92`, `92%` or `0.92` as a fraction.
+fn parse_threshold(text: &str) -> Result<f64, InvalidThreshold> {
+    let number: f64 = text.trim_end_matches('%').parse().map_err(|_| InvalidThreshold)?;
+    if !(0.0..=100.0).contains(&number) {
+        return Err(InvalidThreshold);
+    }
+    let is_fraction = number <= 1.0 && text.contains('.') && !text.ends_with('%');
+    Ok(if is_fraction { number } else { number / 100.0 })
 }
 
 pub(super) async fn execute(project: &Project, arguments: &Arguments) -> Result<Success> {
     let catalog = project.loaded.skills();
     let notes = if arguments.skills.is_empty() { catalog.notes() } else { Vec::new() };
-    notes.iter().for_each(|note| terminal::error(note));
-    let own = catalog
-        .added()
-        .chain(catalog.standard())
-        .filter(|skill| skill.origin != Origin::BuiltIn && arguments.skills.is_empty());
-    let mut folders: Vec<_> = own.map(|skill| skill.folder.clone()).collect();
+    for note in &notes {
+        terminal::error(note);
+    }
+    let mut folders = Vec::new();
+    if arguments.skills.is_empty() {
+        let own = catalog.added().chain(catalog.standard()).filter(|skill| skill.origin != Origin::BuiltIn);
+        folders.extend(own.map(|skill| skill.folder.clone()));
+    }
     for name in &arguments.skills {
         let is_folder = Path::new(name).join(MANIFEST).exists();
         folders.push(if is_folder {
             name.into()
         } else {
-            catalog.get(name).map_err(|error| Error::refused(error.to_string()))?.folder.clone()
+            catalog.get(name).map_err(|error| Error::refused(error.to_string()).caused_by(error))?.folder.clone()
         });
     }
     if folders.is_empty() && notes.is_empty() || folders.iter().any(|folder| folder.as_os_str().is_empty()) {
@@ -88,12 +101,12 @@ async fn test(project: &Project, package: &Package, arguments: &Arguments) -> Re
             Err(error) if count == 1 || error.code() != ErrorCode::ValidationFailed => return Err(error),
             Err(error) => Some(error.to_string()),
         };
-        agreed += u32::from(problem.is_none());
-        host.bar.suspend(|| {
-            problem
-                .iter()
-                .for_each(|problem| terminal::warn(&format!("{} differs. {problem}", case.input_path.display())))
-        });
+        match problem {
+            Some(problem) => {
+                host.bar.suspend(|| terminal::warn(&format!("{} differs. {problem}", case.input_path.display())))
+            }
+            None => agreed += 1,
+        }
         host.bar.inc(1);
     }
     let rate = f64::from(agreed) / count as f64;
@@ -101,38 +114,38 @@ async fn test(project: &Project, package: &Package, arguments: &Arguments) -> Re
     match count {
         1 => Ok(format!("{name}: the model's answer is valid. Add more cases to score it.")),
         _ if rate >= arguments.threshold => Ok(format!("{tally}.")),
-        _ => Err(Error::refused(format!(
-            "{tally}, under {:.0}%. Improve prompt.md, or try another model.",
-            arguments.threshold * 100.0
-        ))),
+        _ => Err(Error::refused(format!("{tally}, under {:.0}%.", arguments.threshold * 100.0))
+            .hint("Improve prompt.md, or try another model.")),
     }
 }
 
-/// The case with the skill's prompt and the text of its files, so that it runs in a folder that exists only in memory.
+/// The case's request, with the skill's prompt and the text of its files added so that it needs nothing on disk.
 fn request_for(case: &Case, skill: &Skill, project: &Project) -> Result<Request> {
     let (mut request, format) = (case.request.clone(), case.expected.output.format());
     let context = &mut request.context_scope;
-    for path in case
-        .request
-        .context_scope
-        .file_paths
-        .iter()
-        .filter(|path| case.request.context_scope.file(path).is_none())
-        .cloned()
-    {
-        let beside = seed_workspace::resolve_links(&case.input_path.with_file_name("").join(&*path));
-        let own =
-            beside.starts_with(seed_workspace::resolve_links(&skill.folder)).then(|| read_text(&beside).ok()).flatten();
-        let text =
-            own.map(Into::into).or(project.snapshot()?.get(&project.root.join(&*path)).map(|file| file.text.clone()));
+    for path in case.request.context_scope.file_paths.iter() {
+        if case.request.context_scope.file(path).is_some() {
+            continue;
+        }
+        let in_project = project.snapshot()?.get(&project.root.join(&**path)).map(|file| file.text.clone());
+        let text = read_beside(case, skill, path).map(Into::into).or(in_project);
         let missing = || {
             Error::refused(format!("{} names {path}, which is not there.", case.input_path.display()))
                 .hint("Put it beside the case.")
         };
         let text = text.ok_or_else(missing)?;
-        context.files.push(File::new(path, None, text));
+        context.files.push(File::new(path.clone(), None, text));
     }
     let output_schema = (format == OutputFormat::JsonSchema).then(|| skill.schema.clone());
     let (skill, skill_prompt) = (Some(skill.name.clone()), Some(skill.prompt.source.clone()));
     Ok(Request { skill, skill_prompt, output_schema, output_format: Some(format), ..request })
+}
+
+/// Reads a file next to the case, unless a link leads out of the package.
+fn read_beside(case: &Case, skill: &Skill, path: &Path) -> Option<String> {
+    let path = resolve_links(&case.input_path.with_file_name("").join(path));
+    if !path.starts_with(resolve_links(&skill.folder)) {
+        return None;
+    }
+    read_text(&path).ok()
 }

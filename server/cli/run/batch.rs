@@ -1,0 +1,76 @@
+//! Runs jobs side by side, and joins their results in the order of the files.
+
+use std::sync::Arc;
+
+use futures_util::StreamExt as _;
+use seed_engine::{Finished, Job, Outcome};
+use seed_protocol::{Error, Result};
+use seed_workspace::Snapshot;
+
+use super::Arguments;
+use crate::host::TerminalHost;
+use crate::project::Project;
+use crate::{apply, terminal};
+
+const JOBS_AT_ONCE: usize = 8;
+
+/// Returns the joined result, if any job succeeded, and the errors of the others, which it has already printed.
+pub(super) async fn run_all(
+    jobs: Vec<(String, Result<Job>)>,
+    project: &Arc<Project>,
+    snapshot: &Arc<Snapshot>,
+    host: &Arc<TerminalHost>,
+    arguments: &Arguments,
+) -> Result<(Option<Finished>, Vec<Error>)> {
+    let (is_many, bar) = (jobs.len() > 1, &host.bar);
+    let start = |(name, job): (String, Result<Job>)| {
+        let (project, host) = (project.clone(), host.clone());
+        let work = tokio::spawn(async move { job?.run(&project.engine, &*host).await });
+        let panicked = |_| Err(Error::refused("The job hit a bug in Seed.").hint("Please report it."));
+        async move { (name, work.await.unwrap_or_else(panicked)) }
+    };
+    let mut joined: Option<Finished> = None;
+    let mut add = |name: &str, mut finished: Finished| {
+        if let Outcome::Change(proposal) = &finished.outcome {
+            bar.suspend(|| apply::unless_tests_failed(proposal, name, &finished.credit(), arguments.consent))?;
+        }
+        if is_many {
+            name_the_file(name, &mut finished, host);
+        }
+        match &mut joined {
+            Some(so_far) => so_far.join(finished, snapshot)?,
+            None => joined = Some(finished),
+        }
+        Ok(())
+    };
+    let mut failures = Vec::new();
+    let mut outcomes = futures_util::stream::iter(jobs).map(start).buffered(JOBS_AT_ONCE);
+    while let Some((name, outcome)) = outcomes.next().await {
+        bar.inc(1);
+        let Err(error) = outcome.and_then(|finished| add(&name, finished)) else { continue };
+        // Wrong settings would fail every file alike, but `--lines` may be out of range in only some.
+        if !is_many || error.is_usage() && !arguments.target.names_lines() {
+            return Err(error);
+        }
+        bar.suspend(|| print_failure(&name, &error));
+        failures.push(error);
+    }
+    Ok((joined, failures))
+}
+
+/// Keeps what joining would lose: how each file's checks went, and which file a report is about.
+fn name_the_file(name: &str, finished: &mut Finished, host: &TerminalHost) {
+    let note = |text: String| host.bar.suspend(|| terminal::note(&text));
+    match &mut finished.outcome {
+        Outcome::Change(proposal) if !proposal.change.is_empty() => note(format!("{name}: {}.", proposal.checks())),
+        Outcome::Change(_) if finished.summary.is_some() => note(format!("{name}: no change ({}).", finished.credit())),
+        Outcome::Report(text) => *text = format!("# {name}\n\n{text}"),
+        _ => {}
+    }
+}
+
+/// Starts the line with the file's name, exactly once.
+fn print_failure(name: &str, error: &Error) {
+    let message = error.to_string();
+    terminal::error(&if message.starts_with(name) { message } else { format!("{name}: {message}") });
+}

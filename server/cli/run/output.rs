@@ -1,0 +1,55 @@
+//! Prints a run's result in the form that the flags ask for.
+
+use std::io::IsTerminal as _;
+
+use seed_engine::{Finished, Outcome};
+use seed_protocol::{Error, OutputFormat, Result};
+use seed_workspace::Snapshot;
+use serde_json::json;
+
+use super::Arguments;
+use crate::{findings, terminal};
+
+pub(super) fn print_result(
+    finished: &Finished,
+    arguments: &Arguments,
+    snapshot: &Snapshot,
+    failures: &[Error],
+) -> Result<()> {
+    let lines = |commands: &[String]| commands.iter().map(|command| format!("{command}\n")).collect::<String>();
+    let asks_for_commands = arguments.target.output_format == Some(OutputFormat::ShellCommands);
+    let payload = match &finished.outcome {
+        Outcome::Change(proposal) if arguments.json => {
+            let mut response = json!(finished.to_response()?);
+            response["checks"] =
+                json!({"summary": proposal.checks(), "warnings": proposal.warning_texts(), "notes": proposal.notes()});
+            format!("{response:#}\n")
+        }
+        _ if arguments.json => format!("{:#}\n", json!(finished.to_response()?)),
+        Outcome::Change(proposal) if asks_for_commands => {
+            lines(proposal.shell_commands.as_ref().unwrap_or(&proposal.validation_steps))
+        }
+        Outcome::Change(proposal) if arguments.output.is_none() => {
+            return terminal::print_diff(&proposal.change.git_diff());
+        }
+        Outcome::Change(proposal) => proposal.change.git_diff(),
+        Outcome::Report(text) => format!("{}\n", text.trim_end()),
+        Outcome::Findings(audit)
+            if arguments.output.is_none()
+                && arguments.target.output_format.is_none()
+                && std::io::stdout().is_terminal() =>
+        {
+            return terminal::print_styled(&findings::with_source(audit, snapshot));
+        }
+        // A gate that reads only this file must be able to see that some of the code was not audited.
+        Outcome::Findings(audit) if !failures.is_empty() => {
+            let mut data = json!(audit);
+            data["errors"] = json!(failures);
+            format!("{data:#}\n")
+        }
+        Outcome::Findings(audit) => format!("{:#}\n", json!(audit)),
+        Outcome::Data(output) => format!("{:#}\n", output.data),
+        Outcome::Commands { commands, .. } => lines(commands),
+    };
+    arguments.emit(&payload)
+}
