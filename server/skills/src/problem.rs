@@ -1,9 +1,11 @@
 //! What is wrong in a file that a user wrote, and where.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use seed_protocol::Error;
+use serde_saphyr::{DefaultMessageFormatter, Localizer, Location};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Problem {
@@ -22,9 +24,8 @@ impl Problem {
     /// The message quotes no source lines, because a nearby line may hold an API key.
     pub fn of_yaml(path: &Path, error: &serde_saphyr::Error) -> Self {
         let line = error.location().map_or(1, |location| location.line() as usize);
-        let rendered = error.without_snippet().to_string();
-        // The library appends the location, which `Problem` shows on its own.
-        let cause = rendered.rsplit_once(" at line ").map_or(&*rendered, |(cause, _)| cause);
+        let formatter = DefaultMessageFormatter.with_localizer(&NoLocation);
+        let cause = error.original_error().render_with_formatter(&formatter);
         let message = match error.original_error() {
             serde_saphyr::Error::SerdeMissingField { .. } => format!("{cause}. Add it."),
             serde_saphyr::Error::NullIntoString { .. } => "A value is missing. Write one after the colon.".into(),
@@ -41,6 +42,23 @@ impl Problem {
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}: {}", self.path.display(), self.line, self.message)
+    }
+}
+
+/// Leaves the location out of a YAML error, because `Problem` shows the line itself.
+struct NoLocation;
+
+impl Localizer for NoLocation {
+    fn attach_location<'a>(&self, message: Cow<'a, str>, _: Location) -> Cow<'a, str> {
+        message
+    }
+
+    fn alias_defined_at(&self, _: Location) -> String {
+        String::new()
+    }
+
+    fn alias_used_at(&self, _: Location) -> String {
+        String::new()
     }
 }
 
@@ -64,5 +82,23 @@ mod tests {
         assert_eq!(message("a:\n  other: 1\n"), "missing field `name`. Add it.");
         assert_eq!(message("a:\n  name:\n"), "A value is missing. Write one after the colon.");
         assert!(message("a: [").ends_with(". Mend that line."));
+    }
+
+    #[test]
+    fn an_error_behind_an_alias_has_no_location_and_quotes_no_source() {
+        #[derive(Debug, serde::Deserialize)]
+        struct Limits {
+            #[serde(rename = "limit")]
+            _limit: u32,
+        }
+        let problem =
+            |text: &str| Problem::of_yaml(Path::new("f"), &serde_saphyr::from_str::<Limits>(text).unwrap_err());
+        let direct = problem("key: hunter2\nlimit: many\n");
+        let aliased = problem("shared: &shared many\nkey: hunter2\nlimit: *shared\n");
+        assert_eq!(aliased.message, direct.message);
+        assert_eq!(aliased.line, 3);
+        for unwanted in ["at line", "column", "hunter2", "\n"] {
+            assert!(!aliased.message.contains(unwanted), "{aliased}");
+        }
     }
 }
