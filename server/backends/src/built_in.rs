@@ -5,7 +5,7 @@ use futures_util::future::BoxFuture;
 use seed_context::{Names, Scope};
 use seed_edit::{Change, Ending, FileChange, Files as _, Reply};
 use seed_protocol::{Audit, Data, DataSchema, Error, ErrorKind, Intent, Output, OutputFormat, Response, Result};
-use seed_rules::{SKILLS, can_take, findings, outline};
+use seed_rules::{Declined, SKILLS, can_take, findings, outline};
 
 use crate::answer::{of_change, with_tests};
 use crate::work::Work;
@@ -24,11 +24,14 @@ fn answer(work: &Work<'_>) -> Result<Response> {
     let skill = work.built_in_skill();
     let (name, has_instruction) = (request.skill.as_ref().unwrap_or(&skill.name), request.instruction.is_some());
     if *name != skill.name || !can_take(name, scope.file.language, has_instruction) {
-        let what = match SKILLS.contains(&name.as_str()) {
-            _ if *name != skill.name => format!("The skill `{name}`"),
-            _ if has_instruction && name != "extract" => "An instruction".into(),
-            true => format!("The built-in engine knows Python, TypeScript and JavaScript, so {}", scope.file.name),
-            false => skill.action(),
+        let what = if *name != skill.name {
+            format!("The skill `{name}`")
+        } else if has_instruction && name != "extract" {
+            "An instruction".into()
+        } else if SKILLS.contains(&name.as_str()) {
+            format!("The built-in engine knows Python, TypeScript and JavaScript, so {}", scope.file.name)
+        } else {
+            skill.action()
         };
         return Err(
             Error::new(ErrorKind::NeedsModel, format!("{what} needs a model.")).hint("Run `seed setup` to choose one.")
@@ -42,8 +45,10 @@ fn answer(work: &Work<'_>) -> Result<Response> {
         }
         .into());
     }
-    let (change, summary) = change(work, &skill.name)?;
-    let summary = summary.or_else(|| change.is_empty().then(|| unread_part(scope))?);
+    let (change, mut summary) = change(work, &skill.name)?;
+    if summary.is_none() && change.is_empty() {
+        summary = syntax_error_note(scope);
+    }
     let output = match request.format() {
         OutputFormat::MarkdownReport if change.is_empty() => {
             Output::report("The built-in engine has nothing to change here.\n".into())
@@ -57,8 +62,8 @@ fn answer(work: &Work<'_>) -> Result<Response> {
     Ok(Response { output, summary })
 }
 
-/// Finding nothing in code that does not parse must not pass for a clean result.
-fn unread_part(scope: &Scope) -> Option<String> {
+/// Without this note, code that does not parse would look like code that needs no change.
+fn syntax_error_note(scope: &Scope) -> Option<String> {
     let errors = scope.file.language?.syntax_errors(&scope.file.text);
     let error = errors.iter().find(|error| (scope.range.start..=scope.range.end).contains(&error.offset))?;
     let line = scope.file.span_of(&(error.offset..error.offset)).start();
@@ -80,10 +85,11 @@ fn change(work: &Work<'_>, skill: &str) -> Result<(Change, Option<String>)> {
         _ => {
             let name = request.instruction.as_deref();
             Names::of(snapshot, file, |names| seed_rules::extracted(names, scope, name))
-                .unwrap_or(Err("it has no grammar".into()))
+                .unwrap_or(Err(Declined::NoGrammar))
                 .map_err(|reason| {
                     Error::refused(format!("These lines cannot be extracted safely, since {reason}."))
                         .hint("Select others.")
+                        .caused_by(reason)
                 })?
         }
     };

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use seed_context::Scope;
 use seed_edit::rewrite::docs_edit;
 use seed_edit::{apply_edits, words::is_word_char};
-use seed_grammars::{Definition, DocstringStyle, NodeExt, Parsed, Role};
+use seed_grammars::{Definition, DocStyle, DocstringStyle, Node, NodeExt, Parsed, Role};
 
 use super::syntax::{
-    Parameter, ancestors, children, field, find, function_of, indent_at, is_python, one_line, parameters, raised,
+    Parameter, ancestors, children, field, find, function_of, indent_at, one_line, parameters, raised,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +22,7 @@ enum Style {
 #[derive(Default)]
 struct Facts<'t> {
     summary: String,
-    /// Each with its type and what else is known.
+    /// Each parameter's name, its type, and a note such as its default.
     parameters: Vec<(String, Option<String>, Option<String>)>,
     returns: Option<String>,
     raises: Vec<(&'t str, Option<String>)>,
@@ -33,36 +33,38 @@ const LONGEST_QUOTE: usize = 60;
 pub fn documented(scope: &Scope) -> String {
     let Some(file) = scope.file.parsed() else { return scope.file.text.to_string() };
     let style = match DocstringStyle::of(file.text) {
-        _ if !is_python(&file) => Style::JsDoc,
+        _ if file.language.traits.docs != DocStyle::Docstring => Style::JsDoc,
         Some(DocstringStyle::Sphinx) => Style::Sphinx,
         Some(DocstringStyle::Numpy) => Style::Numpy,
         Some(DocstringStyle::Google) | None => Style::Google,
     };
     let quotes = if file.text.matches("'''").count() > file.text.matches("\"\"\"").count() { "'''" } else { "\"\"\"" };
     let all = file.definitions_in(&scope.range);
-    let mut namesakes = HashMap::new();
-    all.iter().for_each(|(path, _)| *namesakes.entry(path).or_insert(0) += 1);
+    let mut definition_counts = HashMap::new();
+    for (path, _) in &all {
+        *definition_counts.entry(path).or_insert(0) += 1;
+    }
     let mut edits = Vec::new();
-    let mut local_until = scope.range.start;
+    let mut function_end = scope.range.start;
     for (path, definition) in &all {
-        if definition.range.start < local_until || !matches!(definition.fact.role, Role::Function | Role::Class) {
+        if definition.range.start < function_end || !matches!(definition.fact.role, Role::Function | Role::Class) {
             continue;
         }
         if definition.fact.role == Role::Function {
-            local_until = definition.range.end;
+            function_end = definition.range.end;
         }
         let is_subject = scope.name.as_deref() == path.last().copied();
         let facts = facts(&file, definition, path);
-        // A decorator may show or parse the docstring, and one of several overloads does not speak for the rest.
+        // Skip decorated functions, since a decorator may use the docstring, and overloads, which share their docs.
         let head = &file.text[definition.range.start..definition.name.start_byte()];
         let is_plain = head.split('@').skip(1).all(|decorator| {
             ["staticmethod", "classmethod", "property"].iter().any(|known| decorator.starts_with(known))
         });
-        let is_only = namesakes[path] == 1;
-        let has_news = !facts.parameters.is_empty() || facts.returns.is_some() || !facts.raises.is_empty();
+        let is_unique = definition_counts[path] == 1;
+        let has_details = !facts.parameters.is_empty() || facts.returns.is_some() || !facts.raises.is_empty();
         if file.docs_of(definition).is_none()
             && !definition.fact.node.has_error()
-            && (is_subject || (is_plain && is_only && has_news))
+            && (is_subject || (is_plain && is_unique && has_details))
         {
             let step = definition.body.and_then(|body| {
                 indent_at(file.text, body.start_byte()).strip_prefix(indent_at(file.text, definition.range.start))
@@ -86,8 +88,10 @@ fn sentence(name: &str) -> String {
         .split_whitespace()
         .map(|word| if word.len() > 1 && word == word.to_uppercase() { word.to_owned() } else { word.to_lowercase() })
         .collect();
-    let mut letters = words.join(" ").chars().collect::<Vec<_>>().into_iter();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+    let joined = words.join(" ");
+    let mut letters = joined.chars();
+    let first: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
+    format!("{first}{}.", letters.as_str())
 }
 
 fn facts<'t>(file: &Parsed<'t>, definition: &Definition<'t>, path: &[&str]) -> Facts<'t> {
@@ -99,7 +103,6 @@ fn facts<'t>(file: &Parsed<'t>, definition: &Definition<'t>, path: &[&str]) -> F
         return Facts { summary, ..Facts::default() };
     }
     let function = function_of(definition);
-    let short = |text: &str| Some(one_line(text)).filter(|line| line.len() <= LONGEST_QUOTE);
     let described = |(index, parameter): (usize, Parameter<'t>)| {
         let name = if parameter.name.starts_with(['{', '[']) {
             format!("param{index}")
@@ -109,39 +112,47 @@ fn facts<'t>(file: &Parsed<'t>, definition: &Definition<'t>, path: &[&str]) -> F
         // A default that is a secret has no place in the docs.
         let default =
             parameter.default.filter(|default| default.parent().is_none_or(|whole| !holds_secret(file, whole)));
-        let note =
-            default.and_then(|default| short(file.text_of(default))).map(|default| format!("Defaults to `{default}`."));
-        (name, parameter.annotation.and_then(short), note.or(parameter.is_optional.then(|| "Optional.".into())))
+        let note = default
+            .and_then(|default| short_quote(file.text_of(default)))
+            .map(|default| format!("Defaults to `{default}`."));
+        (name, parameter.annotation.and_then(short_quote), note.or(parameter.is_optional.then(|| "Optional.".into())))
     };
     let returns = field(function, "return_type")
-        .and_then(|annotation| short(file.text_of(annotation).trim_start_matches(':').trim()));
-    let mut raises: Vec<(&str, Option<String>)> = Vec::new();
-    for statement in find(file, function, true, |node| raised(file, node).is_some()) {
-        // A handler in the function may catch it.
-        let is_caught = ancestors(statement).take_while(|around| *around != function).any(|around| {
-            around.kind() == "try_statement"
-                && field(around, "body").is_some_and(|body| body.byte_range().contains(&statement.start_byte()))
-        });
-        let message = children(statement)
-            .first()
-            .and_then(|value| field(*value, "arguments")?.named_child(0))
-            .filter(|text| text.is_string() && !file.text_of(*text).contains('{'));
-        match (raised(file, statement), is_caught) {
-            (Some(class), false) if !raises.iter().any(|(known, _)| *known == class) => {
-                raises.push((class, message.and_then(|message| short(file.text_of(message)))))
-            }
-            (Some(class), false) => {
-                raises.iter_mut().filter(|(known, _)| *known == class).for_each(|(_, message)| *message = None)
-            }
-            _ => {}
-        }
-    }
+        .and_then(|annotation| short_quote(file.text_of(annotation).trim_start_matches(':').trim()));
     Facts {
         summary,
         parameters: parameters(file, function).into_iter().enumerate().map(described).collect(),
         returns: returns.filter(|returns| !matches!(returns.as_str(), "None" | "void" | "Promise<void>")),
-        raises,
+        raises: uncaught_errors(file, function),
     }
+}
+
+fn short_quote(text: &str) -> Option<String> {
+    Some(one_line(text)).filter(|line| line.len() <= LONGEST_QUOTE)
+}
+
+/// The error classes that a function raises. A class has a message only if it is raised in a single place.
+fn uncaught_errors<'t>(file: &Parsed<'t>, function: Node<'t>) -> Vec<(&'t str, Option<String>)> {
+    let mut raises: Vec<(&str, Option<String>)> = Vec::new();
+    for statement in find(file, function, true, |node| raised(file, node).is_some()) {
+        let Some(class) = raised(file, statement) else { continue };
+        let may_be_caught = ancestors(statement).take_while(|around| *around != function).any(|around| {
+            around.kind() == "try_statement"
+                && field(around, "body").is_some_and(|body| body.byte_range().contains(&statement.start_byte()))
+        });
+        if may_be_caught {
+            continue;
+        }
+        let message = children(statement)
+            .first()
+            .and_then(|value| field(*value, "arguments")?.named_child(0))
+            .filter(|text| text.is_string() && !file.text_of(*text).contains('{'));
+        match raises.iter_mut().find(|(known, _)| *known == class) {
+            Some((_, earlier_message)) => *earlier_message = None,
+            None => raises.push((class, message.and_then(|message| short_quote(file.text_of(message))))),
+        }
+    }
+    raises
 }
 
 impl Facts<'_> {
@@ -184,19 +195,16 @@ impl Facts<'_> {
                 Style::Numpy => format!("{numpy}\n{}\n{}", "-".repeat(numpy.len()), lines.join("\n")),
                 Style::Sphinx | Style::JsDoc => lines.join("\n"),
             });
-        let details = sections.collect::<Vec<_>>().join(if matches!(style, Style::Google | Style::Numpy) {
-            "\n\n"
-        } else {
-            "\n"
-        });
+        let separator = if matches!(style, Style::Google | Style::Numpy) { "\n\n" } else { "\n" };
+        let details = sections.collect::<Vec<_>>().join(separator);
         let summary = if self.summary.starts_with(is_word_char) { &self.summary } else { "Undocumented." };
-        match (style, details.is_empty()) {
-            (Style::JsDoc, true) => format!("/** {summary} */"),
-            (Style::JsDoc, false) => {
+        match style {
+            Style::JsDoc if details.is_empty() => format!("/** {summary} */"),
+            Style::JsDoc => {
                 format!("/**\n * {summary}\n *\n * {}\n */", details.replace("*/", "*\\/").replace('\n', "\n * "))
             }
-            (_, true) => format!("{quotes}{summary}{quotes}"),
-            (_, false) => format!(
+            _ if details.is_empty() => format!("{quotes}{summary}{quotes}"),
+            _ => format!(
                 "{quotes}{summary}\n\n{}\n{quotes}",
                 details.replace('\\', "\\\\").replace(quotes, &format!("\\{quotes}"))
             ),
@@ -204,8 +212,8 @@ impl Facts<'_> {
     }
 }
 
-/// A parameter is read as the assignment that it looks like.
-fn holds_secret(file: &Parsed<'_>, parameter: seed_grammars::Node<'_>) -> bool {
+/// A parameter with a default looks like an assignment, so the secret scanner can read it as a tiny file.
+fn holds_secret(file: &Parsed<'_>, parameter: Node<'_>) -> bool {
     let name = format!("parameter.{}", file.language.extensions[0]);
     let assignment = seed_edit::Source::new(name.clone().into(), name, file.text_of(parameter));
     !seed_workspace::secrets_in(&assignment).is_empty() || !seed_workspace::find_secrets(&assignment.text).is_empty()

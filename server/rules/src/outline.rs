@@ -5,40 +5,33 @@
 use seed_context::Scope;
 use seed_context::testing::TestPlan;
 use seed_edit::words::{mentions, words};
-use seed_grammars::{Definition, Parsed, Role};
+use seed_grammars::{Definition, Node, Parsed, Role};
 
+use super::dialect::Dialect;
 use super::paths::{Input, Path, candidates, literal, paths, solve};
-use super::syntax::{children, field, function_of, has_kind, is_python, one_line, parameters, raised, unparenthesized};
+use super::syntax::{children, field, function_of, has_kind, one_line, parameters, raised, unparenthesized};
+use super::test_case::{Case, Expected, test_name};
 
 pub struct Outline {
     pub code: String,
     pub summary: String,
 }
 
-struct Case {
-    title: String,
-    call: String,
-    expected: Expected,
-    is_sure: bool,
-}
-
-enum Expected {
-    Value(String),
-    Error(String),
-    Unknown,
-}
-
 pub const SKIP_REASON: &str = "outline: check the inputs, and fill in what is expected";
 
-/// There is none where the scope has no function that `existing` lacks these cases for.
+/// Returns `None` if the scope has no testable function, or if `existing` already has every case.
 pub fn write(scope: &Scope, plan: &TestPlan, existing: &str) -> Option<Outline> {
     let file = scope.file.parsed()?;
-    let (mut blocks, mut total, mut skipped, mut local_until) = (Vec::new(), 0, 0, scope.range.start);
+    let dialect = Dialect::of(&file);
+    let mut blocks = Vec::new();
+    let (mut total, mut skipped) = (0, 0);
+    let mut function_end = scope.range.start;
     for (path, definition) in file.definitions_in(&scope.range) {
-        if definition.range.start < local_until || definition.fact.role != Role::Function || definition.body.is_none() {
+        if definition.range.start < function_end || definition.fact.role != Role::Function || definition.body.is_none()
+        {
             continue;
         }
-        local_until = definition.range.end;
+        function_end = definition.range.end;
         let is_hidden = path.iter().any(|name| name.starts_with(['_', '#']) || *name == "constructor")
             || file.text[definition.range.clone()].starts_with("private");
         let is_importable = plan.setting.imports.iter().any(|import| import.local == path[0]);
@@ -46,14 +39,13 @@ pub fn write(scope: &Scope, plan: &TestPlan, existing: &str) -> Option<Outline> 
             continue;
         }
         let mut cases = cases(&file, &path, &definition, plan);
-        cases.retain(|case| {
-            !if is_python(&file) { mentions(existing, &test_name(&case.title)) } else { existing.contains(&case.title) }
-        });
-        (total, skipped) = (total + cases.len(), skipped + cases.iter().filter(|case| !case.is_sure).count());
-        blocks.extend(
-            (!cases.is_empty())
-                .then(|| if is_python(&file) { python(&path, &cases, &plan.framework) } else { ecma(&cases, plan) }),
-        );
+        cases.retain(|case| !(dialect.has_test)(existing, &case.title));
+        if cases.is_empty() {
+            continue;
+        }
+        total += cases.len();
+        skipped += cases.iter().filter(|case| case.skip_reason.is_some()).count();
+        blocks.push((dialect.write_tests)(&path, &cases, plan));
     }
     (total > 0).then(|| Outline {
         code: blocks.join("\n\n"),
@@ -61,17 +53,16 @@ pub fn write(scope: &Scope, plan: &TestPlan, existing: &str) -> Option<Outline> 
     })
 }
 
-fn written(file: &Parsed<'_>, input: Option<&Input>) -> String {
-    match (input, is_python(file)) {
-        (Some(Input::Number(number)), _) => number.to_string(),
-        (Some(Input::Text(text)), _) => format!("\"{text}\""),
-        (Some(Input::Flag(flag)), true) => if *flag { "True" } else { "False" }.into(),
-        (Some(Input::Flag(flag)), false) => flag.to_string(),
-        (Some(Input::List(length)), _) => format!("[{}]", vec!["1"; *length].join(", ")),
-        (Some(Input::Nothing), true) => "None".into(),
-        (Some(Input::Nothing), false) => "null".into(),
-        (None, true) => "...".into(),
-        (None, false) => if file.language.name == "javascript" { "undefined" } else { "undefined as never" }.into(),
+fn source_of(file: &Parsed<'_>, input: Option<&Input>) -> String {
+    let dialect = Dialect::of(file);
+    match input {
+        Some(Input::Number(number)) => number.to_string(),
+        Some(Input::Text(text)) => format!("\"{text}\""),
+        Some(Input::Flag(true)) => dialect.true_literal.into(),
+        Some(Input::Flag(false)) => dialect.false_literal.into(),
+        Some(Input::List(length)) => format!("[{}]", vec!["1"; *length].join(", ")),
+        Some(Input::Nothing) => dialect.null_literal.into(),
+        None => dialect.placeholder.into(),
     }
 }
 
@@ -94,7 +85,7 @@ fn cases<'t>(file: &Parsed<'t>, names: &[&str], definition: &Definition<'t>, pla
         {
             format!("{class}.{method}")
         }
-        [class, method] => format!("{}{class}().{method}", if is_python(file) { "" } else { "new " }),
+        [class, method] => format!("{}{class}().{method}", Dialect::of(file).new_prefix),
         _ => names.join("."),
     };
     let mut cases: Vec<Case> = Vec::new();
@@ -107,133 +98,58 @@ fn cases<'t>(file: &Parsed<'t>, names: &[&str], definition: &Definition<'t>, pla
                 && inputs[*index] == parameters[*index].default.and_then(|default| literal(file, default))
         };
         let given = (0..parameters.len()).rfind(|index| !is_default(index)).map_or(0, |last| last + 1);
-        let argument = |index: usize| match written(file, inputs[index].as_ref()) {
+        let argument = |index: usize| match source_of(file, inputs[index].as_ref()) {
             value if parameters[index].is_keyword_only => format!("{}={value}", parameters[index].name),
             value => value,
         };
-        let expected = match path
-            .exit
-            .map(|exit| (raised(file, exit), children(exit).pop().filter(|_| exit.kind() == "return_statement")))
-        {
-            Some((Some(class), _))
-                if file.language.is_builtin(class)
-                    || plan.setting.imports.iter().any(|import| Some(&*import.local) == words(class).next()) =>
-            {
-                Expected::Error(class.to_owned())
-            }
-            Some((_, Some(value))) => {
-                literal(file, value).map_or(Expected::Unknown, |value| Expected::Value(written(file, Some(&value))))
-            }
-            _ => Expected::Unknown,
-        };
+        let expected = path.exit.map_or(Expected::Unknown, |exit| expected_at(file, exit, plan));
         let is_sure = is_plain
             && solved.is_some()
             && !path.has_other_steps
             && inputs[..given].iter().all(Option::is_some)
             && !matches!(expected, Expected::Unknown);
         let title = title(file, names, &path);
-        let twins = cases.iter().filter(|case| test_name(&case.title).starts_with(&test_name(&title))).count();
-        let title = if twins > 0 { format!("{title} {}", twins + 1) } else { title };
+        let similar_titles = cases.iter().filter(|case| test_name(&case.title).starts_with(&test_name(&title))).count();
+        let title = if similar_titles > 0 { format!("{title} {}", similar_titles + 1) } else { title };
         cases.push(Case {
             title,
             call: format!("{callee}({})", (0..given).map(argument).collect::<Vec<_>>().join(", ")),
             expected,
-            is_sure,
+            skip_reason: (!is_sure).then_some(SKIP_REASON),
         });
     }
     cases
 }
 
-fn title<'t>(file: &Parsed<'t>, names: &[&str], path: &Path<'t>) -> String {
-    let last_true = path
-        .tests
-        .iter()
-        .rfind(|(_, outcome)| *outcome)
-        .filter(|found| Some(*found) == path.tests.last())
-        .or(path.tests.last());
-    let when = last_true.map(|(test, outcome)| {
-        let test: String = one_line(file.text_of(unparenthesized(*test)))
-            .replace(['"', '\'', '`', '\\'], "")
-            .chars()
-            .take(40)
-            .collect();
-        format!(" {} {test}", if *outcome { "when" } else { "unless" })
-    });
-    let verb = if path.exit.is_some_and(|exit| exit.kind() != "return_statement") {
-        if is_python(file) { " raises" } else { " throws" }
-    } else {
-        ""
-    };
-    format!(
-        "{}{verb}{}",
-        names.join("."),
-        when.unwrap_or_else(|| if verb.is_empty() { " works".into() } else { String::new() })
-    )
-}
-
-fn test_name(title: &str) -> String {
-    let operators = [
-        ("<=", " at most "),
-        (">=", " at least "),
-        ("==", " is "),
-        ("!=", " is not "),
-        ("<", " below "),
-        (">", " above "),
-    ];
-    let spelled =
-        operators.into_iter().fold(title.to_lowercase(), |title, (operator, word)| title.replace(operator, word));
-    format!("test_{}", words(&spelled).collect::<Vec<_>>().join("_").replace('$', ""))
-}
-
-fn python(names: &[&str], cases: &[Case], framework: &str) -> String {
-    let is_unittest = framework == "unittest";
-    let test = |Case { title, call, expected, is_sure }: &Case| {
-        let skip = match (is_sure, is_unittest) {
-            (true, _) => String::new(),
-            (false, true) => format!("@unittest.skip(\"{SKIP_REASON}\")\n"),
-            (false, false) => format!("@pytest.mark.skip(reason=\"{SKIP_REASON}\")\n"),
-        };
-        let value = if let Expected::Value(value) = expected { value } else { "..." };
-        let check = match expected {
-            Expected::Error(class) => format!(
-                "with {}({class}):\n        {call}",
-                if is_unittest { "self.assertRaises" } else { "pytest.raises" }
-            ),
-            _ if is_unittest => format!("self.assertEqual({call}, {value})"),
-            _ => format!(
-                "assert {call} {} {value}",
-                if matches!(value, "None" | "True" | "False") { "is" } else { "==" }
-            ),
-        };
-        format!("{skip}def {}({}):\n    {check}\n", test_name(title), if is_unittest { "self" } else { "" })
-    };
-    let tests = cases.iter().map(test).collect::<Vec<_>>().join("\n");
-    if !is_unittest {
-        return tests;
+/// The result of a path that ends in `exit`, if a test can name it.
+fn expected_at<'t>(file: &Parsed<'t>, exit: Node<'t>, plan: &TestPlan) -> Expected {
+    if let Some(class) = raised(file, exit) {
+        let is_imported = plan.setting.imports.iter().any(|import| Some(&*import.local) == words(class).next());
+        if file.language.is_builtin(class) || is_imported {
+            return Expected::Error(class.to_owned());
+        }
     }
-    let capitalised = names
-        .iter()
-        .flat_map(|name| name.split('_'))
-        .flat_map(|word| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)));
-    let body: String =
-        tests.lines().map(|line| if line.is_empty() { "\n".into() } else { format!("    {line}\n") }).collect();
-    format!("class Test{}(unittest.TestCase):\n{body}", capitalised.collect::<String>())
+    if exit.kind() != "return_statement" {
+        return Expected::Unknown;
+    }
+    match children(exit).pop().and_then(|value| literal(file, value)) {
+        Some(value) => Expected::Value(source_of(file, Some(&value))),
+        None => Expected::Unknown,
+    }
 }
 
-fn ecma(cases: &[Case], plan: &TestPlan) -> String {
-    let uses_assert = matches!(plan.framework.as_str(), "node:test" | "mocha");
-    let test = |Case { title, call, expected, is_sure }: &Case| {
-        let value = if let Expected::Value(value) = expected { value } else { "undefined" };
-        let check = match (expected, uses_assert) {
-            (Expected::Error(class), true) => format!("assert.throws(() => {call}, {class});"),
-            (Expected::Error(class), false) => format!("expect(() => {call}).toThrow({class});"),
-            (_, true) => format!("assert.deepEqual({call}, {value});"),
-            (_, false) => format!("expect({call}).toEqual({value});"),
-        };
-        let (note, skip) = if *is_sure { (String::new(), "") } else { (format!("// {SKIP_REASON}\n"), ".skip") };
-        let code = format!("{note}it{skip}(\"{title}\", () => {{\n  {check}\n}});\n");
-        let code = if plan.setting.style.single_quotes { code.replace('"', "'") } else { code };
-        if plan.setting.style.no_semicolons { code.replace(";\n", "\n") } else { code }
-    };
-    cases.iter().map(test).collect::<Vec<_>>().join("\n")
+fn title<'t>(file: &Parsed<'t>, names: &[&str], path: &Path<'t>) -> String {
+    let mut title = names.join(".");
+    let raises = path.exit.is_some_and(|exit| exit.kind() != "return_statement");
+    if raises {
+        title += &format!(" {}", Dialect::of(file).raise_verb);
+    }
+    if let Some((test, outcome)) = path.tests.last() {
+        let test = one_line(file.text_of(unparenthesized(*test))).replace(['"', '\'', '`', '\\'], "");
+        let test: String = test.chars().take(40).collect();
+        title += &format!(" {} {test}", if *outcome { "when" } else { "unless" });
+    } else if !raises {
+        title += " works";
+    }
+    title
 }

@@ -2,9 +2,8 @@
 
 use seed_grammars::{Node, NodeExt, Parsed};
 
-use super::syntax::{
-    Chain, Parameter, always_exits, children, field, find, is_exit, is_python, statements, unparenthesized,
-};
+use super::dialect::Dialect;
+use super::syntax::{Chain, Parameter, always_exits, children, field, find, is_exit, statements, unparenthesized};
 
 #[derive(Debug, Clone, PartialEq, PartialOrd)]
 pub(super) enum Input {
@@ -20,7 +19,7 @@ pub(super) enum Input {
 pub(super) struct Path<'t> {
     /// Each test on the way, and how it came out.
     pub(super) tests: Vec<(Node<'t>, bool)>,
-    /// The `return` or `raise` that it ends in.
+    /// The `return` or `raise` that ends the path.
     pub(super) exit: Option<Node<'t>>,
     /// Something else happens on the way, which might fail or change a parameter.
     pub(super) has_other_steps: bool,
@@ -37,7 +36,7 @@ pub(super) fn paths<'t>(file: &Parsed<'t>, body: Node<'t>) -> Vec<Path<'t>> {
     ended
 }
 
-/// Takes the paths that enter a branch, and gives those that run off its end.
+/// Extends the `open` paths through a branch, and returns the paths that reach its end.
 fn follow<'t>(
     file: &Parsed<'t>,
     branch: Node<'t>,
@@ -47,20 +46,22 @@ fn follow<'t>(
     for statement in statements(branch) {
         if is_exit(statement) {
             ended.extend(open.drain(..).map(|path| Path { exit: Some(statement), ..path }));
-        } else if let Some(chain) = Chain::of(statement).filter(|_| ended.len() < MAX_PATHS && !open.is_empty()) {
+        } else if let Some(chain) = Chain::of(statement)
+            && ended.len() < MAX_PATHS
+            && !open.is_empty()
+        {
             let mut after = Vec::new();
             for (test, branch) in chain.branches {
                 // One way in is enough to reach a branch.
-                let taken = open
-                    .iter()
-                    .take(1)
-                    .cloned()
-                    .map(|mut path| {
-                        path.tests.push((test, true));
-                        path
-                    })
-                    .collect();
-                after.extend(follow(file, branch, taken, ended).into_iter().filter(|_| !always_exits(branch)));
+                let mut taken = Vec::new();
+                if let Some(mut path) = open.first().cloned() {
+                    path.tests.push((test, true));
+                    taken.push(path);
+                }
+                let survivors = follow(file, branch, taken, ended);
+                if !always_exits(branch) {
+                    after.extend(survivors);
+                }
                 open.iter_mut().for_each(|path| path.tests.push((test, false)));
             }
             if let Some((_, branch)) = chain.otherwise {
@@ -72,10 +73,12 @@ fn follow<'t>(
             .is_some_and(|docs| docs.is_string() && statement.kind() == "expression_statement")
         {
             open.iter_mut().for_each(|path| path.has_other_steps = true);
-            let buried =
+            let nested_raises =
                 find(file, statement, true, |node| matches!(node.kind(), "raise_statement" | "throw_statement"));
             ended.extend(
-                buried.into_iter().flat_map(|exit| open.first().map(|path| Path { exit: Some(exit), ..path.clone() })),
+                nested_raises
+                    .into_iter()
+                    .flat_map(|exit| open.first().map(|path| Path { exit: Some(exit), ..path.clone() })),
             );
         }
     }
@@ -101,7 +104,7 @@ pub(super) fn literal(file: &Parsed<'_>, node: Node<'_>) -> Option<Input> {
     }
 }
 
-/// Values to try for a parameter, the most ordinary first: its default, its type's, and those around what it is compared with.
+/// Values to try for a parameter: its default, typical values of its type, then values near what it is compared with.
 pub(super) fn candidates(file: &Parsed<'_>, function: Node<'_>, parameter: &Parameter<'_>) -> Vec<Input> {
     let mut found: Vec<Input> = parameter.default.and_then(|default| literal(file, default)).into_iter().collect();
     let kind = parameter.annotation.unwrap_or_default().to_lowercase();
@@ -128,7 +131,9 @@ pub(super) fn candidates(file: &Parsed<'_>, function: Node<'_>, parameter: &Para
     for mention in mentions {
         let Some(around) = mention.parent() else { continue };
         let is_compared = matches!(around.kind(), "comparison_operator" | "binary_expression");
-        match children(around).into_iter().find_map(|side| literal(file, side)).filter(|_| is_compared) {
+        let compared_with =
+            if is_compared { children(around).into_iter().find_map(|side| literal(file, side)) } else { None };
+        match compared_with {
             Some(Input::Number(number)) => found.extend([number + 1.0, number, number - 1.0].map(Input::Number)),
             Some(Input::Text(text)) => found.extend([Input::Text(text), Input::Text("other".into())]),
             Some(other) => found.push(other),
@@ -144,7 +149,7 @@ pub(super) fn candidates(file: &Parsed<'_>, function: Node<'_>, parameter: &Para
     found
 }
 
-/// An input for each parameter that takes a path. There is none where a test is beyond this small evaluator.
+/// Finds arguments that make a call take `path`. Returns `None` if no choice does, or a test cannot be evaluated.
 pub(super) fn solve(file: &Parsed<'_>, path: &Path<'_>, choices: &[(&str, Vec<Input>)]) -> Option<Vec<Option<Input>>> {
     let count = choices.iter().fold(1usize, |count, (_, values)| count.saturating_mul(values.len().max(1)));
     let pick = |mut number: usize| {
@@ -169,7 +174,7 @@ fn is_true(file: &Parsed<'_>, value: &Input) -> bool {
         Input::Text(text) => !text.is_empty(),
         Input::Flag(flag) => *flag,
         Input::Nothing => false,
-        Input::List(length) => *length > 0 || !is_python(file),
+        Input::List(length) => *length > 0 || Dialect::of(file).empty_list_is_true,
     }
 }
 

@@ -3,13 +3,9 @@
 use std::ops::Range;
 
 pub(super) use seed_edit::{indent_at, line_end, line_start};
-use seed_grammars::{Family, Node, NodeExt, Parsed, Role, Visit, walk};
+use seed_grammars::{Node, NodeExt, Parsed, Role, Visit, walk};
 
 pub(super) const FUNCTIONS: &[Role] = &[Role::Function, Role::Lambda];
-
-pub(super) fn is_python(file: &Parsed<'_>) -> bool {
-    file.language.family() == Family::Python
-}
 
 pub(super) fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
     node.child_by_field_name(name)
@@ -30,8 +26,9 @@ pub(super) fn statements(branch: Node<'_>) -> Vec<Node<'_>> {
 }
 
 pub(super) fn unparenthesized(mut node: Node<'_>) -> Node<'_> {
-    while let (true, [inner]) = (node.kind() == "parenthesized_expression", &children(node)[..]) {
-        node = *inner;
+    while node.kind() == "parenthesized_expression" {
+        let [inner] = children(node)[..] else { break };
+        node = inner;
     }
     node
 }
@@ -51,13 +48,20 @@ pub(super) fn enclosing_function<'t>(file: &Parsed<'t>, node: Node<'t>) -> Optio
         .filter(|around| is_function(file, *around))
 }
 
-/// The nodes under `root` that pass a test. With `own`, nested functions and classes are not entered.
-pub(super) fn find<'t>(file: &Parsed<'t>, root: Node<'t>, own: bool, test: impl Fn(Node<'t>) -> bool) -> Vec<Node<'t>> {
+/// The nodes under `root` that pass a test. With `skip_nested`, nested functions and classes are not entered.
+pub(super) fn find<'t>(
+    file: &Parsed<'t>,
+    root: Node<'t>,
+    skip_nested: bool,
+    test: impl Fn(Node<'t>) -> bool,
+) -> Vec<Node<'t>> {
     let mut found = Vec::new();
     walk(root, |node| {
-        found.extend(test(node).then_some(node));
+        if test(node) {
+            found.push(node);
+        }
         let is_nested = node != root && (is_function(file, node) || file.language.may_be(node, &[Role::Class]));
-        if own && is_nested { Visit::Skip } else { Visit::Children }
+        if skip_nested && is_nested { Visit::Skip } else { Visit::Children }
     });
     found
 }
@@ -66,9 +70,11 @@ pub(super) fn has_kind(file: &Parsed<'_>, root: Node<'_>, kinds: &[&str]) -> boo
     !find(file, root, false, |node| kinds.contains(&node.kind())).is_empty()
 }
 
-/// An `if` as its tests with their branches, and its `else` clause with that one's branch.
+/// An `if` statement with its `elif` and `else if` clauses flattened.
 pub(super) struct Chain<'t> {
+    /// Each condition, with its body.
     pub(super) branches: Vec<(Node<'t>, Node<'t>)>,
+    /// The final `else` clause, with its body.
     pub(super) otherwise: Option<(Node<'t>, Node<'t>)>,
 }
 
@@ -112,7 +118,7 @@ pub(super) fn starts_line(text: &str, node: Node<'_>) -> bool {
     text[line_start(text, node.start_byte())..node.start_byte()].trim().is_empty()
 }
 
-/// Some whole lines at another depth. There are none where that would change a string, or a line lies further out.
+/// Replaces the indent `from` with `to`. Returns `None` if a line lacks that indent, or a string would change.
 pub(super) fn reindented(file: &Parsed<'_>, range: Range<usize>, from: &str, to: &str) -> Option<String> {
     let holder = file.root.descendant_for_byte_range(range.start, range.end)?;
     let spans_lines =
@@ -128,7 +134,7 @@ pub(super) fn reindented(file: &Parsed<'_>, range: Range<usize>, from: &str, to:
 
 #[derive(Debug, Clone)]
 pub(super) struct Parameter<'t> {
-    /// With its stars or dots, if it takes many.
+    /// Includes the `*`, `**` or `...` of a variadic parameter.
     pub(super) name: &'t str,
     pub(super) annotation: Option<&'t str>,
     pub(super) default: Option<Node<'t>>,
@@ -136,15 +142,17 @@ pub(super) struct Parameter<'t> {
     pub(super) is_keyword_only: bool,
 }
 
-/// Without `self`, `cls` or `this`.
+/// A function's parameters, except for `self`, `cls` and `this`.
 pub(super) fn parameters<'t>(file: &Parsed<'t>, function: Node<'t>) -> Vec<Parameter<'t>> {
     let list =
         field(function, "parameters").map_or_else(|| field(function, "parameter").into_iter().collect(), children);
     let mut is_after_star = false;
     let parameter = |node: Node<'t>| {
-        let name = ["name", "pattern", "left"].iter().find_map(|name| field(node, name));
-        let name = file
-            .text_of(name.or_else(|| node.named_child(0).filter(|_| node.kind() == "typed_parameter")).unwrap_or(node));
+        let mut name = ["name", "pattern", "left"].iter().find_map(|name| field(node, name));
+        if name.is_none() && node.kind() == "typed_parameter" {
+            name = node.named_child(0);
+        }
+        let name = file.text_of(name.unwrap_or(node));
         let default = field(node, "value").or_else(|| field(node, "right"));
         let annotation = field(node, "type").map(|annotation| file.text_of(annotation).trim_start_matches(':').trim());
         let is_keyword_only = is_after_star;
@@ -168,8 +176,10 @@ pub(super) fn function_of<'t>(definition: &seed_grammars::Definition<'t>) -> Nod
 
 /// The class that a `raise` or a `throw` names.
 pub(super) fn raised<'t>(file: &Parsed<'t>, statement: Node<'t>) -> Option<&'t str> {
-    let value =
-        *children(statement).first().filter(|_| matches!(statement.kind(), "raise_statement" | "throw_statement"))?;
+    if !matches!(statement.kind(), "raise_statement" | "throw_statement") {
+        return None;
+    }
+    let value = *children(statement).first()?;
     let class = file.text_of(field(value, "function").or(field(value, "constructor")).unwrap_or(value));
     let is_dotted_name = class.chars().all(|c| seed_edit::words::is_word_char(c) || c == '.');
     (is_dotted_name && class.rsplit('.').next()?.starts_with(char::is_uppercase)).then_some(class)

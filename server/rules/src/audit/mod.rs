@@ -1,4 +1,4 @@
-//! The audit's rules. Their patterns are in `grammars/queries`, and this answers the questions that those ask.
+//! The audit's rules. The patterns are in `grammars/queries`, and this module evaluates their predicates.
 
 mod secrets;
 mod values;
@@ -89,13 +89,15 @@ const RULES: [(&str, u16, Severity, &str); 22] = [
     ),
 ];
 
-/// It fails on a scope that does not parse, since what was not read cannot be called clean.
+/// Fails if the scope does not parse, because code that was not read must not be reported as clean.
 pub fn findings(snapshot: &Snapshot, scope: &Scope) -> Result<Vec<Finding>> {
     let (file, lines) = (&scope.file, scope.file.lines());
-    let broken =
-        file.parsed().filter(|parsed| parsed.root.has_error()).map(|parsed| parsed.language.syntax_errors(parsed.text));
+    let syntax_errors = match file.parsed() {
+        Some(parsed) if parsed.root.has_error() => parsed.language.syntax_errors(parsed.text),
+        _ => Default::default(),
+    };
     if let Some(error) =
-        broken.unwrap_or_default().iter().find(|error| (scope.range.start..=scope.range.end).contains(&error.offset))
+        syntax_errors.iter().find(|error| (scope.range.start..=scope.range.end).contains(&error.offset))
     {
         let line = lines.line_at(error.offset) + 1;
         return Err(Error::refused(format!("{}:{line} has a syntax error, so it was not audited.", file.name))

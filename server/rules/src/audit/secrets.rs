@@ -31,7 +31,7 @@ fn is_placeholder(text: &str) -> bool {
     PLACEHOLDERS.iter().any(|word| text.to_lowercase().contains(word))
 }
 
-/// A label, a field's name or a template has no digits among its letters, or has spaces or braces.
+/// A secret mixes letters and digits. Labels, field names and templates do not, or contain spaces or braces.
 pub(super) fn is_secret_value(literal: &str) -> bool {
     let value = literal.trim_start_matches(char::is_alphabetic).trim_matches(['"', '\'']);
     let is_mixed = value.contains(|c: char| c.is_ascii_digit()) && value.contains(char::is_alphabetic);
@@ -42,7 +42,7 @@ pub(super) fn is_secret_value(literal: &str) -> bool {
         && !is_placeholder(value)
 }
 
-/// A key that its own shape gives away, whatever it is called.
+/// Whether a literal has the format of a known kind of key, whatever variable holds it.
 pub(super) fn is_token(literal: &str) -> bool {
     const SHAPES: [&str; 9] = ["AKIA", "ghp_", "gho_", "github_pat_", "glpat-", "sk_live_", "sk-ant-", "xoxb-", "AIza"];
     let is_key_block = literal.contains("PRIVATE KEY-----") && literal.len() > 200;

@@ -12,22 +12,22 @@ use crate::syntax::{children, field, find, unparenthesized};
 pub(super) struct Values<'n, 'a> {
     names: &'n Names<'a>,
     pub(super) file: Parsed<'a>,
-    /// Every rule asks about every call.
+    /// A cache by node id, because every rule asks for the name of every call.
     qualified: RefCell<HashMap<usize, Option<String>>>,
 }
 
 /// How many assignments and operators a value is followed through.
 const MAX_DEPTH: usize = 12;
-/// What these give cannot carry an injection.
+/// Functions whose results cannot carry an injection.
 const HARMLESS: [&str; 8] = ["int", "float", "len", "bool", "Number", "parseInt", "parseFloat", "encodeURIComponent"];
 const QUOTING: [&str; 4] = ["*quote*", "*escape*", "*sanitize*", "*placeholder*"];
 
 /// A `*` at either end of a pattern matches anything there.
 pub(super) fn fits(pattern: &str, name: &str) -> bool {
-    match (pattern.strip_suffix('*'), pattern.starts_with('*')) {
-        (Some(inner), true) => name.to_lowercase().contains(&inner[1..]),
-        (Some(start), false) => name.starts_with(start),
-        (None, _) => pattern == name,
+    match pattern.strip_suffix('*') {
+        Some(inner) if pattern.starts_with('*') => name.to_lowercase().contains(&inner[1..]),
+        Some(start) => name.starts_with(start),
+        None => pattern == name,
     }
 }
 
@@ -64,7 +64,10 @@ impl<'n, 'a> Values<'n, 'a> {
                 None => Some(format!("{}.{}", inner(fact.get(Part::Object)?)?, self.text(fact.get(Part::Property)?))),
             };
         }
-        let name = self.text(Some(node).filter(Node::is_reference)?);
+        if !node.is_reference() {
+            return None;
+        }
+        let name = self.text(node);
         let bound = self.names.bindings(node, name);
         match (bound.iter().find_map(|bound| bound.import.as_ref()), &bound[..]) {
             (Some(import), _) => Some(match &import.item {
@@ -78,14 +81,17 @@ impl<'n, 'a> Values<'n, 'a> {
         }
     }
 
-    /// Every value that a variable is given. There are none where one of them is out of sight.
+    /// Every value that is assigned to a variable. Returns `None` if any of them is unknown.
     fn assigned(&self, name: Node<'a>) -> Option<Vec<Node<'a>>> {
         let text = self.text(name);
         let bound = self.names.bindings(name, text);
-        let mut values: Vec<_> = bound
-            .iter()
-            .map(|bound| bound.value.filter(|_| matches!(bound.role, Role::Variable | Role::Element)))
-            .collect::<Option<_>>()?;
+        let mut values = Vec::new();
+        for binding in &bound {
+            if !matches!(binding.role, Role::Variable | Role::Element) {
+                return None;
+            }
+            values.push(binding.value?);
+        }
         for at in positions(self.file.text, text)
             .take(500)
             .filter(|at| self.file.text[at + text.len()..].trim_start().starts_with(['+', '=', '%']))
@@ -96,10 +102,14 @@ impl<'n, 'a> Values<'n, 'a> {
                     && parent.kind() != "assignment"
                     && field(*parent, "left") == Some(target)
             });
-            let is_same = || {
+            let is_same_variable = || {
                 self.names.bindings(target, text).first().map(|other| other.name) == bound.first().map(|own| own.name)
             };
-            values.extend(assignment.filter(|_| is_same()).and_then(|assignment| field(assignment, "right")));
+            if let Some(assignment) = assignment
+                && is_same_variable()
+            {
+                values.extend(field(assignment, "right"));
+            }
         }
         Some(values).filter(|values| !values.is_empty())
     }
@@ -130,7 +140,7 @@ impl<'n, 'a> Values<'n, 'a> {
             "conditional_expression" => any(children(node).into_iter().step_by(2).collect()),
             "ternary_expression" => any(children(node).split_off(1)),
             "list_comprehension" | "generator_expression" => any(field(node, "body").into_iter().collect()),
-            // A string times anything is that string again.
+            // Repeating a string adds no new text, so only the left side matters.
             "binary_operator" if field(node, "operator").is_some_and(|operator| operator.kind() == "*") => {
                 any(field(node, "left").into_iter().collect())
             }
@@ -155,7 +165,7 @@ impl<'n, 'a> Values<'n, 'a> {
             .map(|string| self.text(string).to_lowercase())
             .collect();
         let has = |word: &str| mentions(&fixed, word);
-        let is_that_language = if is_sql {
+        let looks_like_code = if is_sql {
             (has("select") || has("delete")) && has("from")
                 || has("insert") && has("into")
                 || has("update") && has("set")
@@ -163,10 +173,10 @@ impl<'n, 'a> Values<'n, 'a> {
         } else {
             fixed.contains("</") || fixed.contains("/>")
         };
-        // A name cannot be a parameter, so code that writes a schema's own names into SQL is doing the only thing that it can.
-        let is_open = !is_sql || has_hole_for_value(&fixed) || self.is_from_caller(node, 0);
-        is_that_language
-            && is_open
+        // SQL cannot take a table or column name as a parameter, so inserting one is fine unless a caller chose it.
+        let is_injectable = !is_sql || has_hole_for_value(&fixed) || self.is_from_caller(node, 0);
+        looks_like_code
+            && is_injectable
             && (joined.into_iter().any(|piece| self.is_dynamic(piece, &QUOTING, 0))
                 || pieces.len() > 1 && self.is_dynamic(node, &QUOTING, 0))
     }
@@ -227,7 +237,7 @@ impl<'n, 'a> Values<'n, 'a> {
     }
 }
 
-/// Whether SQL has a hole, or ends, where a value would stand.
+/// Whether SQL has an interpolation, or its string ends, at a place where a value belongs.
 fn has_hole_for_value(sql: &str) -> bool {
     ["=", "<", ">", " like", " in (", "values (", "values("].iter().flat_map(|before| sql.match_indices(before)).any(
         |(at, before)| {

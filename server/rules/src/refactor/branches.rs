@@ -12,38 +12,37 @@ use crate::syntax::{
     line_start, reindented, starts_line, statements,
 };
 
-/// A branch this long, with a branch of its own, is worth turning inside out.
+/// A branch with nested control flow gets a guard clause only if it has more lines than this.
 const LONG_BRANCH: usize = 4;
 
 impl<'a> Rewriter<'_, 'a> {
     /// The whole lines inside a block, comments included.
     fn inside(&self, block: Node<'a>) -> Option<Range<usize>> {
         let text = self.file.text;
-        let opener = if self.is_python {
-            block
-                .parent()?
-                .children(&mut block.walk())
-                .filter(|child| child.kind() == ":" && child.end_byte() <= block.start_byte())
-                .last()?
+        if !is_block(block) {
+            return None;
+        }
+        let (opener, end) = if self.dialect.has_braces {
+            if !starts_line(text, block.child(block.child_count().checked_sub(1)?)?) {
+                return None;
+            }
+            (block.child(0)?, text[..block.end_byte() - 1].trim_end().len())
         } else {
-            block.child(0)?
+            let is_colon = |child: &Node<'a>| child.kind() == ":" && child.end_byte() <= block.start_byte();
+            (block.parent()?.children(&mut block.walk()).filter(is_colon).last()?, block.end_byte())
         };
         let start = opener.end_byte() + text[opener.end_byte()..].find('\n')? + 1;
-        let end = if self.is_python { block.end_byte() } else { text[..block.end_byte() - 1].trim_end().len() };
-        let first = *statements(block).first().filter(|_| is_block(block))?;
-        (starts_line(text, first)
-            && start <= first.start_byte()
-            && (self.is_python || starts_line(text, block.child(block.child_count() - 1)?)))
-        .then(|| start..line_end(text, end))
+        let first = *statements(block).first()?;
+        (starts_line(text, first) && start <= first.start_byte()).then(|| start..line_end(text, end))
     }
 
     fn moved(&self, block: Node<'a>, to: &str) -> Option<String> {
         reindented(&self.file, self.inside(block)?, self.indent(*statements(block).first()?), to)
     }
 
-    /// A block's lines at the depth of `statement`, if its names and its last line can join what is around it.
+    /// A block's lines at the depth of `statement`. Returns `None` if moving them out could change their meaning.
     fn lifted(&self, block: Node<'a>, statement: Node<'a>) -> Option<String> {
-        if !self.is_python {
+        if self.dialect.declares_variables {
             let function = enclosing_function(&self.file, statement)?;
             for inner in statements(block)
                 .into_iter()
@@ -75,21 +74,21 @@ impl<'a> Rewriter<'_, 'a> {
     }
 
     fn whole(&self, statement: Node<'a>) -> Range<usize> {
-        statement.start_byte()..if self.is_python {
-            line_end(self.file.text, statement.end_byte())
-        } else {
-            statement.end_byte()
-        }
+        let end = statement.end_byte();
+        statement.start_byte()..if self.dialect.has_braces { end } else { line_end(self.file.text, end) }
     }
 
     fn written_if(&self, statement: Node<'a>, test: &str, body: &str) -> Option<String> {
-        let head = if self.is_python { format!("if {test}:") } else { format!("if ({test}) {{") };
-        let tail = if self.is_python { String::new() } else { format!("\n{}}}", self.indent(statement)) };
+        let (head, tail) = if self.dialect.has_braces {
+            (format!("if ({test}) {{"), format!("\n{}}}", self.indent(statement)))
+        } else {
+            (format!("if {test}:"), String::new())
+        };
         self.fits(statement, &head).then(|| format!("{head}\n{body}{tail}"))
     }
 
     fn semicolon(&self, example: Node<'a>) -> &'static str {
-        if !self.is_python && self.text(example).ends_with(';') { ";" } else { "" }
+        if self.dialect.has_braces && self.text(example).ends_with(';') { ";" } else { "" }
     }
 
     pub(super) fn boolean_return(&self, statement: Node<'a>) -> Option<TextEdit> {
@@ -123,13 +122,11 @@ impl<'a> Rewriter<'_, 'a> {
         };
         let (outer_test, outer) = single(statement)?;
         let [inner] = statements(outer)[..] else { return None };
-        let (inner_test, body) = single(inner).filter(|_| starts_line(self.file.text, inner))?;
-        let test = format!(
-            "{} {} {}",
-            self.conjunct(outer_test),
-            if self.is_python { "and" } else { "&&" },
-            self.conjunct(inner_test)
-        );
+        let (inner_test, body) = single(inner)?;
+        if !starts_line(self.file.text, inner) {
+            return None;
+        }
+        let test = format!("{} {} {}", self.conjunct(outer_test), self.dialect.and_operator, self.conjunct(inner_test));
         let lines = self.moved(body, self.indent(inner)).or_else(|| {
             (!self.text(body).contains('\n') && !is_block(body))
                 .then(|| format!("{}{}", self.indent(inner), self.text(body)))
@@ -148,12 +145,10 @@ impl<'a> Rewriter<'_, 'a> {
             return None;
         }
         let lines = self.lifted(block, statement)?;
-        Some(match self.is_python {
-            true => {
-                TextEdit::replace(line_start(self.file.text, clause.start_byte())..self.whole(statement).end, lines)
-            }
-            false => TextEdit::replace(last.end_byte()..statement.end_byte(), format!("\n{lines}")),
-        })
+        if self.dialect.has_braces {
+            return Some(TextEdit::replace(last.end_byte()..statement.end_byte(), format!("\n{lines}")));
+        }
+        Some(TextEdit::replace(line_start(self.file.text, clause.start_byte())..self.whole(statement).end, lines))
     }
 
     pub(super) fn guard_clause(&self, statement: Node<'a>) -> Option<TextEdit> {
@@ -171,16 +166,9 @@ impl<'a> Rewriter<'_, 'a> {
                 self.moved(other, self.indent(first))?
             }
             None if is_nested && statements(branch).len() > 1 && self.text(branch).lines().count() > LONG_BRANCH => {
-                format!(
-                    "{}{}{}",
-                    self.indent(first),
-                    self.early_exit(statement)?,
-                    if self.is_python || !self.text(branch).contains(";\n") && !self.text(branch).contains(";\r") {
-                        ""
-                    } else {
-                        ";"
-                    }
-                )
+                let has_semicolons = self.text(branch).contains(";\n") || self.text(branch).contains(";\r");
+                let end = if self.dialect.has_braces && has_semicolons { ";" } else { "" };
+                format!("{}{}{end}", self.indent(first), self.early_exit(statement)?)
             }
             _ => return None,
         };
@@ -188,7 +176,7 @@ impl<'a> Rewriter<'_, 'a> {
         Some(TextEdit::replace(self.whole(statement), format!("{written}\n{}", self.lifted(branch, statement)?)))
     }
 
-    /// What running off the end of an `if` does, where it is all of a function's or a loop's body.
+    /// The keyword that skips an `if` which is the whole body of a function or a loop.
     fn early_exit(&self, statement: Node<'a>) -> Option<&'static str> {
         let block = statement.parent()?;
         let owner = block.parent().filter(|owner| field(*owner, "body") == Some(block))?;

@@ -27,7 +27,7 @@ impl<'a> Rewriter<'_, 'a> {
         }
     }
 
-    /// As one side of an `and`.
+    /// Writes a test as one side of an `and`, with parentheses if it needs them.
     pub(super) fn conjunct(&self, test: Node<'a>) -> String {
         let test = unparenthesized(test);
         let is_loose = LOOSER_THAN_AND.iter().any(|kind| test.kind().starts_with(kind))
@@ -35,45 +35,45 @@ impl<'a> Rewriter<'_, 'a> {
         if is_loose { format!("({})", self.text(test)) } else { self.text(test).to_owned() }
     }
 
-    /// Of a type whose comparisons are the built-in ones. A float may be NaN, which no ordering holds for.
+    /// Whether a value is known to have one of the built-in `types`, whose comparisons cannot be redefined.
     fn is_plain(&self, node: Node<'a>, types: &[&str]) -> bool {
         let is_builtin = |name: &str| self.names.bindings(node, name).is_empty();
         match node.kind() {
             "integer" | "string" => true,
             "call" => field(node, "function").is_some_and(|function| self.text(function) == "len" && is_builtin("len")),
             "identifier" => {
-                matches!(&self.names.bindings(node, self.text(node))[..], [bound] if bound.role == Role::Parameter && bound.annotation.is_some_and(|annotation| types.contains(&self.text(annotation))))
+                let bindings = self.names.bindings(node, self.text(node));
+                let [bound] = &bindings[..] else { return false };
+                bound.role == Role::Parameter
+                    && bound.annotation.is_some_and(|annotation| types.contains(&self.text(annotation)))
             }
             _ => false,
         }
     }
 
-    /// For use as a test, where only its truth counts.
+    /// The opposite of a test. The result is valid only as a condition, since it may not be a boolean.
     pub(super) fn negated(&self, test: Node<'a>) -> String {
         let test = unparenthesized(test);
         let (operator, sides) = (self.operator(test), children(test));
-        let all_plain = |types: &[&str]| self.is_python && sides.iter().all(|side| self.is_plain(*side, types));
+        let all_plain =
+            |types: &[&str]| self.dialect.overloads_comparisons && sides.iter().all(|side| self.is_plain(*side, types));
+        let has_plain_equality = || !self.dialect.overloads_comparisons || all_plain(&["int", "str", "float"]);
+        // Floats are left out, because every ordering is false for NaN.
+        let is_ordered = || all_plain(&["int", "str"]);
         let opposite = match operator {
             "not" | "!" => return sides.first().map_or("", |inner| self.text(unparenthesized(*inner))).to_owned(),
             "is" => "is not",
             "is not" => "is",
-            "in" if self.is_python => "not in",
+            "in" if self.dialect.has_not_in => "not in",
             "not in" => "in",
             "===" => "!==",
             "!==" => "===",
-            "==" | "!=" if !self.is_python || all_plain(&["int", "str", "float"]) => {
-                if operator == "==" {
-                    "!="
-                } else {
-                    "=="
-                }
-            }
-            "<" | "<=" | ">" | ">=" if all_plain(&["int", "str"]) => {
-                [("<", ">="), ("<=", ">"), (">", "<="), (">=", "<")]
-                    .into_iter()
-                    .find(|pair| pair.0 == operator)
-                    .map_or("", |pair| pair.1)
-            }
+            "==" if has_plain_equality() => "!=",
+            "!=" if has_plain_equality() => "==",
+            "<" if is_ordered() => ">=",
+            "<=" if is_ordered() => ">",
+            ">" if is_ordered() => "<=",
+            ">=" if is_ordered() => "<",
             _ => "",
         };
         let is_atom = matches!(
@@ -86,12 +86,13 @@ impl<'a> Rewriter<'_, 'a> {
                 | "call_expression"
                 | "subscript_expression"
         );
-        match (&sides[..], if self.is_python { "not " } else { "!" }) {
-            ([left, right], _) if !opposite.is_empty() => {
+        let not = self.dialect.not_prefix;
+        match &sides[..] {
+            [left, right] if !opposite.is_empty() => {
                 format!("{} {opposite} {}", self.text(*left), self.text(*right))
             }
-            (_, not) if is_atom => format!("{not}{}", self.text(test)),
-            (_, not) => format!("{not}({})", self.text(test)),
+            _ if is_atom => format!("{not}{}", self.text(test)),
+            _ => format!("{not}({})", self.text(test)),
         }
     }
 
@@ -103,30 +104,33 @@ impl<'a> Rewriter<'_, 'a> {
             "and" | "or" | "&&" | "||" => sides.iter().all(|side| self.is_boolean(*side)),
             // Python's comparisons give whatever a class makes them give, such as an array.
             "==" | "!=" | "<" | "<=" | ">" | ">=" => {
-                !self.is_python || sides.iter().all(|side| self.is_plain(*side, &["int", "str", "float"]))
+                !self.dialect.overloads_comparisons
+                    || sides.iter().all(|side| self.is_plain(*side, &["int", "str", "float"]))
             }
-            _ => {
-                self.is_python
-                    && field(node, "function").is_some_and(|name| {
-                        matches!(self.text(name), "isinstance" | "hasattr" | "callable" | "any" | "all")
-                            && self.names.bindings(node, self.text(name)).is_empty()
-                    })
-            }
+            _ => field(node, "function").is_some_and(|name| {
+                self.dialect.boolean_builtins.contains(&self.text(name))
+                    && self.names.bindings(node, self.text(name)).is_empty()
+            }),
         }
     }
 
     /// An expression that is exactly true when the test's truth is `when`, and exactly false otherwise.
     pub(super) fn as_value(&self, test: Node<'a>, when: bool) -> Option<String> {
         let test = unparenthesized(test);
-        let convert = if self.is_python { "bool" } else { "Boolean" };
-        let converted =
-            |inner: &str| self.names.bindings(test, convert).is_empty().then(|| format!("{convert}({inner})"));
-        match (when, children(test).first()) {
-            _ if matches!(test.kind(), "sequence_expression" | "named_expression") => None,
-            (true, _) if self.is_boolean(test) => Some(self.text(test).to_owned()),
-            (true, _) => converted(self.text(test)),
-            (false, Some(inner)) if matches!(self.operator(test), "not" | "!") => self.as_value(*inner, true),
-            (false, _) => Some(self.negated(test)),
+        if matches!(test.kind(), "sequence_expression" | "named_expression") {
+            return None;
         }
+        if !when {
+            return match children(test).first() {
+                Some(inner) if matches!(self.operator(test), "not" | "!") => self.as_value(*inner, true),
+                _ => Some(self.negated(test)),
+            };
+        }
+        if self.is_boolean(test) {
+            return Some(self.text(test).to_owned());
+        }
+        let convert = self.dialect.to_boolean;
+        let is_builtin = self.names.bindings(test, convert).is_empty();
+        is_builtin.then(|| format!("{convert}({})", self.text(test)))
     }
 }

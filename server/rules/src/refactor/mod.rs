@@ -11,7 +11,8 @@ use seed_edit::{TextEdit, apply_edits};
 use seed_grammars::{Node, NodeExt, Parsed, RuleSet};
 use seed_workspace::Snapshot;
 
-use super::syntax::{ancestors, find, indent_at, is_python, starts_line};
+use super::dialect::Dialect;
+use super::syntax::{ancestors, find, indent_at, is_block, is_function, starts_line};
 
 const MAX_PASSES: usize = 30;
 const ORDER: [&str; 5] = ["boolean-return", "merge-ifs", "drop-else", "guard-clause", "comprehension"];
@@ -19,9 +20,7 @@ const ORDER: [&str; 5] = ["boolean-return", "merge-ifs", "drop-else", "guard-cla
 struct Rewriter<'n, 'a> {
     names: &'n Names<'a>,
     file: Parsed<'a>,
-    is_python: bool,
-    /// No rewrite makes a line longer than this.
-    width: usize,
+    dialect: &'static Dialect,
 }
 
 pub fn simplified(snapshot: &Snapshot, scope: &Scope) -> String {
@@ -38,24 +37,22 @@ pub fn simplified(snapshot: &Snapshot, scope: &Scope) -> String {
     file.text.to_string()
 }
 
-/// At most one rewrite for each function, since each is proved on the text as it stands.
+/// Makes at most one rewrite in each function, because a rewrite is only known to be safe on the current text.
 fn pass(names: &Names<'_>, range: &Range<usize>) -> Vec<TextEdit> {
     let file = names.parsed();
-    let rewriter =
-        Rewriter { names, file, is_python: is_python(&file), width: if is_python(&file) { 88 } else { 100 } };
+    let rewriter = Rewriter { names, file, dialect: Dialect::of(&file) };
     let found = file.rule_matches(RuleSet::Rewrites, range, &mut |_| true);
     let mut candidates: Vec<_> =
         found.iter().filter_map(|found| Some((found.node("statement")?, found.rule()))).collect();
     candidates.sort_by_key(|(node, rule)| (node.start_byte(), ORDER.iter().position(|known| known == rule)));
     let mut edits: Vec<TextEdit> = Vec::new();
-    let mut taken_until = 0;
+    let mut rewritten_until = 0;
     for (statement, rule) in candidates {
-        let Some(function) = ancestors(statement).filter(|around| super::syntax::is_function(&file, *around)).last()
-        else {
+        let Some(function) = ancestors(statement).filter(|around| is_function(&file, *around)).last() else {
             continue;
         };
-        let is_listed = statement.parent().is_some_and(super::syntax::is_block) && starts_line(file.text, statement);
-        if statement.start_byte() < taken_until || function.has_error() || !is_listed {
+        let is_own_line_in_block = statement.parent().is_some_and(is_block) && starts_line(file.text, statement);
+        if statement.start_byte() < rewritten_until || function.has_error() || !is_own_line_in_block {
             continue;
         }
         let edit = match rule {
@@ -65,10 +62,9 @@ fn pass(names: &Names<'_>, range: &Range<usize>) -> Vec<TextEdit> {
             "guard-clause" => rewriter.guard_clause(statement),
             _ => rewriter.comprehension(statement),
         };
-        if let Some(edit) = edit.filter(|edit| {
-            range.start <= edit.range.start && edit.range.end <= range.end && rewriter.keeps_comments(function, edit)
-        }) {
-            taken_until = function.end_byte();
+        let Some(edit) = edit else { continue };
+        if range.start <= edit.range.start && edit.range.end <= range.end && rewriter.keeps_comments(function, &edit) {
+            rewritten_until = function.end_byte();
             edits.push(edit);
         }
     }
@@ -85,7 +81,7 @@ impl<'a> Rewriter<'_, 'a> {
     }
 
     fn fits(&self, at: Node<'a>, line: &str) -> bool {
-        !line.contains('\n') && self.indent(at).len() + line.chars().count() <= self.width
+        !line.contains('\n') && self.indent(at).len() + line.chars().count() <= self.dialect.line_width
     }
 
     fn keeps_comments(&self, function: Node<'a>, edit: &TextEdit) -> bool {

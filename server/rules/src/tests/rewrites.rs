@@ -110,7 +110,9 @@ fn ecma_branches_keep_their_names_apart() {
 
 fn extracted(name: &str, fixture: &str) -> Result<String, String> {
     let (snapshot, scope) = open(name, fixture);
-    Names::of(&snapshot, &scope.file, |names| extract::extracted(names, &scope, None)).unwrap()
+    Names::of(&snapshot, &scope.file, |names| extract::extracted(names, &scope, None))
+        .unwrap()
+        .map_err(|declined| declined.to_string())
 }
 
 #[test]
