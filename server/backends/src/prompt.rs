@@ -1,16 +1,17 @@
 //! The prompt for a model or an agent. A skill's template sees the request, and the scope worked out from it.
 
 use seed_context::Scope;
+use seed_context::testing::TestPlan;
 use seed_edit::Files as _;
 use seed_edit::check::is_test_path;
-use seed_grammars::{DocStyle, DocstringStyle, Family, Import, Role};
+use seed_grammars::{DocStyle, DocstringStyle, Import, Role};
 use seed_protocol::{Definition, Error, OutputFormat, Request, Result, ToolResult};
-use seed_skills::Template;
+use seed_settings::BackendConfig;
+use seed_skills::{Template, TemplateError};
 use seed_workspace::Masked;
 use serde_json::{Value, json};
 
 use crate::work::Work;
-use seed_settings::BackendConfig;
 
 /// A scope longer than this is changed by SEARCH/REPLACE blocks, rather than written out again.
 const LONG_SCOPE_LINES: usize = 150;
@@ -25,7 +26,7 @@ pub fn prompt_for(request: &Request, files: &Masked, config: &BackendConfig) -> 
     }
 }
 
-/// `results` are those of calls that the model did not make itself.
+/// `results` come from tool calls that the model did not make, so they go in the prompt.
 pub(crate) fn for_model(work: &Work<'_>, results: &[&ToolResult]) -> Result<String> {
     let mut view = view(work);
     let shown = |result: &&ToolResult| json!({"name": result.call.name, "parameters": result.call.parameters, "content": result.text()});
@@ -41,20 +42,23 @@ pub(crate) fn for_agent(work: &Work<'_>) -> Result<String> {
 
 fn render(work: &Work<'_>, mut view: Value) -> Result<String> {
     let request = work.request;
-    let faulty = |(line, problem)| Error::at("/skill_prompt", format!("on line {line}: {problem}"));
+    let faulty =
+        |error: TemplateError| Error::at("/skill_prompt", format!("on line {}: {error}", error.line)).caused_by(error);
     let own = request.skill_prompt.as_deref().map(Template::parse).transpose().map_err(faulty)?;
     let skill = work.built_in_skill();
     let template = own.as_ref().unwrap_or(&skill.prompt);
-    // Finding the style reads the whole file.
+    // Finding the doc style reads the whole file, so it is done only for a template that needs it.
     if template.uses(&["docs", "docs.kind", "docs.exist"]) {
         let definition = work.scope.definition().zip(work.scope.file.parsed());
         let exist = definition.is_some_and(|((_, definition), file)| file.docs_of(&definition).is_some());
         view["docs"] = json!({"kind": kind_of_docs(&work.scope), "exist": exist});
     }
-    // A prompt need say only what is particular to it. The pieces that it leaves out are put around it.
-    let piece = |name: &str, unless_used: &[&str]| match template.uses(unless_used) {
-        true => Ok(String::new()),
-        false => Template::partial(name).unwrap_or_default().render(&view),
+    // The standard sections are added around a skill's prompt, unless it already uses their values.
+    let piece = |name: &str, unless_used: &[&str]| {
+        if template.uses(unless_used) {
+            return Ok(String::new());
+        }
+        Template::partial(name).unwrap_or_default().render(&view)
     };
     let mut prompt = [
         piece("project", &["project"])?,
@@ -78,83 +82,50 @@ fn render(work: &Work<'_>, mut view: Value) -> Result<String> {
     Ok(prompt)
 }
 
-/// An earlier step's response, as a model reads it best.
+/// An earlier step's response as plain text.
 fn input_text(input: &Value) -> String {
     let diffs = input["code_diffs"].as_array().map(|all| all.iter().filter_map(|diff| diff["diff"].as_str()).collect());
     let text = diffs.or_else(|| input["markdown_report"].as_str().or(input.as_str()).map(String::from));
     text.unwrap_or_else(|| input.get("data").unwrap_or(input).to_string()).trim_end().to_owned()
 }
 
+/// The values that a template can use.
 fn view(work: &Work<'_>) -> Value {
     let Work { request, files, scope, .. } = work;
-    let graph = &request.context_scope.dependency_graph;
+    let context = &request.context_scope;
+    let graph = &context.dependency_graph;
     let lines = scope.file.lines();
     let shown = |piece: &Definition| json!({"name": piece.name, "path": files.name(&piece.file_path), "text": piece.text.replace("\r\n", "\n")});
     let (tests, callers): (Vec<_>, Vec<_>) =
         graph.callers.iter().partition(|caller| is_test_path(&files.name(&caller.file_path)));
-    let definition = scope.definition();
-    let subject = match definition.as_ref().map(|(_, definition)| definition.fact.role) {
-        Some(Role::Function) => "function",
-        Some(Role::Class) => "class",
-        _ if scope.is_whole_file() => "file",
-        _ => "code",
-    };
-    let context = &request.context_scope;
     let attached = context.file_paths.iter().skip(1).filter_map(|path| context.file(path));
-    let attached = attached.map(|file| json!({"path": files.name(&file.file_path), "text": file.content().trim_end()}));
-    let (attached, input): (Value, _) = (attached.collect(), request.input.as_ref().map(input_text));
+    let attached: Value =
+        attached.map(|file| json!({"path": files.name(&file.file_path), "text": file.content().trim_end()})).collect();
+    let input = request.input.as_ref().map(input_text);
     let extras = json!([attached, input, request.project, request.tool_results]).to_string();
-    let texts = graph
-        .definitions
-        .iter()
-        .chain(&graph.callers)
-        .map(|piece| piece.text.as_str())
-        .chain(context.git_diff.as_deref());
-    let runs = texts.chain([scope.text(), &extras]).flat_map(|text| text.split(|c| c != '`'));
-    let longest_run = runs.map(str::len).max().unwrap_or(0);
-    let span = scope.span();
-    let numbered = (span.start()..=span.end()).map(|line| format!("{line}: {}", lines.get(line - 1)));
 
     let mut view = json!(request);
-    view["scope"] = json!({
-        "path": scope.file.name,
-        "language": scope.file.language.map_or_else(|| scope.file.path.extension().unwrap_or_default().to_string_lossy(), |language| language.name.into()),
-        "text": scope.text().trim_end().replace("\r\n", "\n"),
-        "numbered_text": numbered.collect::<Vec<_>>().join("\n"),
-        "subject": scope.name.as_ref().map_or_else(|| subject.to_owned(), |name| format!("{subject} `{name}`")),
-        "parents": definition.map(|(path, _)| path[..path.len() - 1].join(".")),
-        "fence": "`".repeat(longest_run.max(2) + 1),
-        "is_long": span.end() - span.start() >= LONG_SCOPE_LINES,
-        "may_change_callers": request.instruction.is_some() && !graph.callers.is_empty(),
-    });
+    view["scope"] = scope_view(work, &fence(work, &extras));
     view["related"] = json!({
         "definitions": graph.definitions.iter().map(shown).collect::<Vec<_>>(),
         "callers": callers.into_iter().map(shown).collect::<Vec<_>>(),
         "files": attached,
     });
     view["input_text"] = input.into();
-    view["wants"][match request.format() {
+    let wanted = match request.format() {
         OutputFormat::MarkdownReport => "report",
         OutputFormat::JsonSchema => "data",
         _ if work.tests.is_some() => "tests",
         OutputFormat::CodeDiff => "edit",
         OutputFormat::ShellCommands => "commands",
-    }] = true.into();
+    };
+    view["wants"][wanted] = true.into();
     view["tests"] = work.tests.as_ref().map_or(Value::Null, |plan| {
-        let family = scope.file.language.map_or(Family::Python, |language| language.family());
-        let mut own: Vec<Import> = plan
-            .setting
-            .imports
-            .iter()
-            .filter(|import| plan.setting.subjects.contains(&import.local))
-            .cloned()
-            .collect();
-        own.dedup();
         json!({
             "path": files.name(&plan.file),
             "framework": plan.framework,
-        "uses_node_assert": matches!(plan.framework.as_str(), "node:test" | "mocha"),
-            "imports": Import::write(family, &own, plan.setting.style).first(),
+            "uses_node_assert": matches!(plan.framework.as_str(), "node:test" | "mocha"),
+            "imports": subject_import(scope, plan),
             "examples": tests.into_iter().map(shown).collect::<Vec<_>>(),
         })
     });
@@ -167,7 +138,54 @@ fn view(work: &Work<'_>) -> Value {
     view
 }
 
-/// The file's style is named and not shown, since a small model copies an example in place of writing its own.
+fn scope_view(work: &Work<'_>, fence: &str) -> Value {
+    let Work { request, scope, .. } = work;
+    let definition = scope.definition();
+    let subject = match definition.as_ref().map(|(_, definition)| definition.fact.role) {
+        Some(Role::Function) => "function",
+        Some(Role::Class) => "class",
+        _ if scope.is_whole_file() => "file",
+        _ => "code",
+    };
+    let language = match scope.file.language {
+        Some(language) => language.name.into(),
+        None => scope.file.path.extension().unwrap_or_default().to_string_lossy(),
+    };
+    let (lines, span) = (scope.file.lines(), scope.span());
+    let numbered = (span.start()..=span.end()).map(|line| format!("{line}: {}", lines.get(line - 1)));
+    json!({
+        "path": scope.file.name,
+        "language": language,
+        "text": scope.text().trim_end().replace("\r\n", "\n"),
+        "numbered_text": numbered.collect::<Vec<_>>().join("\n"),
+        "subject": scope.name.as_ref().map_or_else(|| subject.to_owned(), |name| format!("{subject} `{name}`")),
+        "parents": definition.map(|(path, _)| path[..path.len() - 1].join(".")),
+        "fence": fence,
+        "is_long": span.end() - span.start() >= LONG_SCOPE_LINES,
+        "may_change_callers": request.instruction.is_some() && !request.context_scope.dependency_graph.callers.is_empty(),
+    })
+}
+
+/// A code fence that is longer than any run of backticks in the quoted code or in `extras`.
+fn fence(work: &Work<'_>, extras: &str) -> String {
+    let context = &work.request.context_scope;
+    let graph = &context.dependency_graph;
+    let related = graph.definitions.iter().chain(&graph.callers).map(|piece| piece.text.as_str());
+    let texts = related.chain(context.git_diff.as_deref()).chain([work.scope.text(), extras]);
+    let longest_run = texts.flat_map(|text| text.split(|c| c != '`')).map(str::len).max().unwrap_or(0);
+    "`".repeat(longest_run.max(2) + 1)
+}
+
+/// The statement that imports the code under test.
+fn subject_import(scope: &Scope, plan: &TestPlan) -> Option<String> {
+    let setting = &plan.setting;
+    let mut imports = setting.imports.clone();
+    imports.retain(|import| setting.subjects.contains(&import.local));
+    imports.dedup();
+    Import::write(scope.file.language?.family(), &imports, setting.style).into_iter().next()
+}
+
+/// Names the file's doc style without an example, because a small model would copy the example.
 fn kind_of_docs(scope: &Scope) -> String {
     match scope.file.language.map(|language| language.traits.docs) {
         Some(DocStyle::Docstring) => match DocstringStyle::of(&scope.file.text) {

@@ -113,7 +113,7 @@ fn default_title(name: &str) -> Option<String> {
 fn read_prompt(path: &Path) -> Result<Template, Problem> {
     let text = read_text(path)?.replace("\r\n", "\n").replace('\r', "\n");
     check_not_empty(path, &text)?;
-    let problem = |(line, error): (usize, TemplateError)| Problem::new(path, line, error.to_string());
+    let problem = |error: TemplateError| Problem::new(path, error.line, error.to_string());
     let template = Template::parse(&text).map_err(problem)?;
     template.check_names().map_err(problem)?;
     Ok(template)

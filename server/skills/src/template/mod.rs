@@ -32,8 +32,17 @@ struct Section {
     body: Vec<Piece>,
 }
 
+/// A mistake in a template. The message leaves out the line, so that each caller can show it in its own way.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum TemplateError {
+#[error("{mistake}")]
+pub struct TemplateError {
+    /// Counts from 1.
+    pub line: usize,
+    mistake: Mistake,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+enum Mistake {
     #[error("This tag is never closed. Add `{closer}`.")]
     UnclosedTag { closer: &'static str },
     #[error("The section `{name}` is never closed. Add `{{{{/{name}}}}}`.")]
@@ -50,11 +59,14 @@ pub enum TemplateError {
     MisspeltName { name: String, suggestion: String },
 }
 
-/// A line number, and the error on that line.
-type LineError = (usize, TemplateError);
+impl Mistake {
+    fn at(self, line: usize) -> TemplateError {
+        TemplateError { line, mistake: self }
+    }
+}
 
 impl Template {
-    pub fn parse(source: &str) -> Result<Self, LineError> {
+    pub fn parse(source: &str) -> Result<Self, TemplateError> {
         Ok(Self { source: source.to_owned(), pieces: parse::parse(source)? })
     }
 
@@ -69,8 +81,9 @@ impl Template {
     }
 
     pub fn render(&self, view: &Value) -> Result<String, Error> {
-        render::render(&self.pieces, view, limits::REPLY.bytes())
-            .ok_or_else(|| Error::refused("The skill's prompt grows without bound. Nest fewer sections in prompt.md."))
+        render::render(&self.pieces, view, limits::REPLY.bytes()).ok_or_else(|| {
+            Error::refused("The skill's prompt grows without bound.").hint("Nest fewer sections in prompt.md.")
+        })
     }
 }
 
@@ -108,10 +121,10 @@ mod tests {
 
     #[test]
     fn a_fault_gives_its_line() {
-        assert_eq!(Template::parse("a\n{{#b}}\n{{/c}}").unwrap_err().0, 3);
+        assert_eq!(Template::parse("a\n{{#b}}\n{{/c}}").unwrap_err().line, 3);
         let endless = Template::parse(&("{{#a}}".repeat(30) + &"{{/a}}".repeat(30))).unwrap();
         assert!(endless.render(&json!({"a": [1, 2, 3]})).is_err());
-        let (_, unclosed) = Template::parse("{{#b}}").unwrap_err();
+        let unclosed = Template::parse("{{#b}}").unwrap_err();
         assert_eq!(unclosed.to_string(), "The section `b` is never closed. Add `{{/b}}`.");
         assert!(Template::parse("{{#b}}").is_err() && Template::parse("{{b").is_err());
     }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use seed_protocol::{Request, draft7_schema};
 use serde_json::{Map, Value, json};
 
-use super::{LineError, Piece, Template, TemplateError};
+use super::{Mistake, Piece, Template, TemplateError};
 use crate::nearest;
 
 /// A tree of the valid names. A list has the fields of its items, `null` has no fields, and `true` allows any field.
@@ -38,15 +38,15 @@ fn names_in(schema: &Value, root: &Value) -> Value {
 }
 
 impl Template {
-    pub(crate) fn check_names(&self) -> Result<(), LineError> {
+    pub(crate) fn check_names(&self) -> Result<(), TemplateError> {
         check(&self.pieces, &mut vec![&*NAMES])
     }
 }
 
-fn check(pieces: &[Piece], stack: &mut Vec<&Value>) -> Result<(), LineError> {
+fn check(pieces: &[Piece], stack: &mut Vec<&Value>) -> Result<(), TemplateError> {
     for piece in pieces {
         let Piece::Tag { name, line, section } = piece else { continue };
-        let fields = resolve(name, stack).map_err(|error| (*line, error))?;
+        let fields = resolve(name, stack).map_err(|mistake| mistake.at(*line))?;
         let Some(section) = section else { continue };
         let depth = stack.len();
         if !section.is_inverted {
@@ -59,7 +59,7 @@ fn check(pieces: &[Piece], stack: &mut Vec<&Value>) -> Result<(), LineError> {
 }
 
 /// The fields of a dotted name. `stack` has the fields of each open section, innermost last.
-fn resolve<'n>(name: &str, stack: &[&'n Value]) -> Result<Option<&'n Value>, TemplateError> {
+fn resolve<'n>(name: &str, stack: &[&'n Value]) -> Result<Option<&'n Value>, Mistake> {
     let mut visible = stack.to_vec();
     for part in name.split('.').filter(|part| !part.is_empty() && part.parse::<usize>().is_err()) {
         let found =
@@ -68,8 +68,8 @@ fn resolve<'n>(name: &str, stack: &[&'n Value]) -> Result<Option<&'n Value>, Tem
             let known = visible.iter().filter_map(|names| names.as_object()).flat_map(Map::keys).map(String::as_str);
             let name = name.to_owned();
             return Err(match nearest(part, known) {
-                Some(suggestion) => TemplateError::MisspeltName { name, suggestion: suggestion.to_owned() },
-                None => TemplateError::UnknownName { name },
+                Some(suggestion) => Mistake::MisspeltName { name, suggestion: suggestion.to_owned() },
+                None => Mistake::UnknownName { name },
             });
         };
         visible = vec![found];
@@ -87,8 +87,8 @@ mod tests {
         check("{{context_scope.file_paths.0}} {{#context_scope.files}}{{content}} {{skill}}{{/context_scope.files}}")
             .unwrap();
         check("{{input.data.any}} {{#input}}{{any}}{{/input}} {{context_scope.line_ranges.0.start}}").unwrap();
-        let (line, error) = check("\n{{scope.txt}}").unwrap_err();
-        assert_eq!((line, error.to_string()), (2, "A request has no `scope.txt`. Did you mean `text`?".into()));
+        let error = check("\n{{scope.txt}}").unwrap_err();
+        assert_eq!((error.line, error.to_string()), (2, "A request has no `scope.txt`. Did you mean `text`?".into()));
         assert!(check("{{content}}").is_err() && check("{{instruction.text}}").is_err());
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{LineError, Piece, Section, Template, TemplateError};
+use super::{Mistake, Piece, Section, Template, TemplateError};
 
 const MAX_NESTING: usize = 32;
 
@@ -22,7 +22,7 @@ struct OpenSection<'s> {
     outer: Vec<Piece>,
 }
 
-pub(super) fn parse(source: &str) -> Result<Vec<Piece>, LineError> {
+pub(super) fn parse(source: &str) -> Result<Vec<Piece>, TemplateError> {
     let mut open: Vec<OpenSection<'_>> = Vec::new();
     let mut pieces = Vec::new();
     let mut text_start = 0;
@@ -30,17 +30,17 @@ pub(super) fn parse(source: &str) -> Result<Vec<Piece>, LineError> {
     while let Some(start) = source[text_start..].find("{{").map(|found| text_start + found) {
         line += source[previous_tag..start].matches('\n').count();
         previous_tag = start;
-        let Tag { sigil, name, range } = read_tag(source, start).map_err(|error| (line, error))?;
+        let Tag { sigil, name, range } = read_tag(source, start).map_err(|mistake| mistake.at(line))?;
         pieces.push(Piece::Text(source[text_start..range.start].to_owned()));
         text_start = range.end;
         match sigil {
-            "#" | "^" if open.len() == MAX_NESTING => return Err((line, TemplateError::TooDeep)),
+            "#" | "^" if open.len() == MAX_NESTING => return Err(Mistake::TooDeep.at(line)),
             "#" | "^" => {
                 open.push(OpenSection { name, line, is_inverted: sigil == "^", outer: std::mem::take(&mut pieces) });
             }
             "/" => {
                 let Some(opened) = open.pop().filter(|section| section.name == name) else {
-                    return Err((line, TemplateError::MismatchedSection { name: name.to_owned() }));
+                    return Err(Mistake::MismatchedSection { name: name.to_owned() }.at(line));
                 };
                 let body = std::mem::replace(&mut pieces, opened.outer);
                 let section = Some(Section { is_inverted: opened.is_inverted, body });
@@ -48,22 +48,22 @@ pub(super) fn parse(source: &str) -> Result<Vec<Piece>, LineError> {
             }
             ">" => match Template::partial(name) {
                 Some(partial) => pieces.extend(partial.pieces),
-                None => return Err((line, TemplateError::UnknownPartial { name: name.to_owned() })),
+                None => return Err(Mistake::UnknownPartial { name: name.to_owned() }.at(line)),
             },
             "!" => {}
             _ => pieces.push(Piece::Tag { name: name.to_owned(), line, section: None }),
         }
     }
     if let Some(section) = open.pop() {
-        return Err((section.line, TemplateError::UnclosedSection { name: section.name.to_owned() }));
+        return Err(Mistake::UnclosedSection { name: section.name.to_owned() }.at(section.line));
     }
     pieces.push(Piece::Text(source[text_start..].to_owned()));
     Ok(pieces)
 }
 
-fn read_tag(source: &str, start: usize) -> Result<Tag<'_>, TemplateError> {
+fn read_tag(source: &str, start: usize) -> Result<Tag<'_>, Mistake> {
     let closer = if source[start..].starts_with("{{{") { "}}}" } else { "}}" };
-    let length = source[start..].find(closer).ok_or(TemplateError::UnclosedTag { closer })?;
+    let length = source[start..].find(closer).ok_or(Mistake::UnclosedTag { closer })?;
     let content = source[start..start + length].trim_start_matches(['{', '&']).trim();
     let (sigil, name) = content.split_at(usize::from(content.starts_with(['#', '^', '/', '!', '>'])));
     let mut range = start..start + length + closer.len();
