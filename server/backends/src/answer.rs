@@ -42,7 +42,7 @@ pub(crate) fn of_change(work: &Work<'_>, change: &Change) -> Result<Response> {
     Ok(output.into())
 }
 
-/// Any form is accepted, whichever was asked for.
+/// Accepts edits or rewritten code, whichever of the two the prompt asked for.
 fn change(work: &Work<'_>, reply: &Reply<'_>) -> Result<Change> {
     let Work { request, files, scope, tests, .. } = work;
     if let Some(tests) = tests {
@@ -70,10 +70,10 @@ fn change(work: &Work<'_>, reply: &Reply<'_>) -> Result<Change> {
         let text = rewritten()?;
         match change.files.iter_mut().find(|file| file.subject().path == scope.file.path) {
             Some(file) => {
-                let twice = || Error::malformed("The reply changes the same lines in two ways.");
-                let edited = file.after().ok_or_else(twice)?;
-                let both = rebase(&scope.file.text, &text, &edited.text).map_err(|_| twice())?;
-                *file = FileChange::Edit { old: scope.file.clone(), new: Arc::new(edited.with_text(&both)) };
+                let conflict = || Error::malformed("The reply changes the same lines in two ways.");
+                let edited = file.after().ok_or_else(conflict)?;
+                let merged = rebase(&scope.file.text, &text, &edited.text).map_err(|_| conflict())?;
+                *file = FileChange::Edit { old: scope.file.clone(), new: Arc::new(edited.with_text(&merged)) };
             }
             None => change.files.insert(0, FileChange::edit(&scope.file, &text)),
         }

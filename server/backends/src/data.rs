@@ -10,7 +10,7 @@ pub(crate) fn read(work: &Work<'_>, reply: &Reply<'_>) -> Result<Value> {
     json_in(reply).map(|data| completed(work, data))
 }
 
-/// Prose and quoted code have brackets too, and `[]` taken from there would read as a clean audit.
+/// Finds the JSON answer. Brackets in prose or code are skipped, since a stray `[]` would read as a clean audit.
 fn json_in(reply: &Reply<'_>) -> Result<Value> {
     let tagged: String =
         reply.fences.iter().filter(|fence| fence.tag.eq_ignore_ascii_case("json")).map(|fence| &*fence.code).collect();
@@ -20,29 +20,33 @@ fn json_in(reply: &Reply<'_>) -> Result<Value> {
         if at < read_until {
             continue;
         }
-        let is_object = text[at..].strip_prefix('[').unwrap_or(&text[at..]).trim_start().strip_prefix('{');
-        let is_object = is_object.is_some_and(|inside| inside.trim_start().starts_with('"'));
+        let is_object = opens_object(&text[at..]);
         let starts_line = text[..at].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|c| c == '\n');
+        if !is_object && !starts_line {
+            continue;
+        }
         let mut stream = serde_json::Deserializer::from_str(&text[at..]).into_iter::<Value>();
-        match (is_object || starts_line).then(|| stream.next()).flatten() {
+        match stream.next() {
             Some(Ok(value)) => {
                 read_until = at + stream.byte_offset();
                 let ends_line =
                     text[read_until..].trim_start_matches([' ', '\t', '\r']).chars().next().is_none_or(|c| c == '\n');
-                values.extend((is_object || ends_line).then_some((starts_line, value)));
+                if is_object || ends_line {
+                    values.push((starts_line, value));
+                }
             }
             Some(Err(error)) if is_object && values.is_empty() || !tagged.is_empty() => {
-                return Err(Error::malformed(format!("The reply is not valid JSON: {error}.")));
+                return Err(Error::malformed(format!("The reply is not valid JSON: {error}.")).caused_by(error));
             }
-            Some(Err(_)) if is_object && starts_line => {
-                return Err(Error::malformed("The reply has broken JSON in it."));
+            Some(Err(error)) if is_object && starts_line => {
+                return Err(Error::malformed("The reply has broken JSON in it.").caused_by(error));
             }
             _ => {}
         }
     }
-    // One in the middle of a sentence counts only where none stands alone.
-    let has_alone = values.iter().any(|(starts_line, _)| *starts_line);
-    values.retain(|(starts_line, _)| *starts_line == has_alone);
+    // A value in the middle of a sentence counts only if no value starts a line.
+    let any_starts_line = values.iter().any(|(starts_line, _)| *starts_line);
+    values.retain(|(starts_line, _)| *starts_line == any_starts_line);
     values.dedup();
     match values.pop() {
         Some((_, value)) if values.is_empty() => Ok(value),
@@ -52,15 +56,22 @@ fn json_in(reply: &Reply<'_>) -> Result<Value> {
     }
 }
 
+/// Whether text starts with `{"` or `[{"`, ignoring whitespace after the brackets.
+fn opens_object(text: &str) -> bool {
+    let text = text.strip_prefix('[').unwrap_or(text).trim_start();
+    text.strip_prefix('{').is_some_and(|inside| inside.trim_start().starts_with('"'))
+}
+
 /// A model is asked for the findings alone. Their file and their count are filled in here.
 fn completed(work: &Work<'_>, data: Value) -> Value {
     let has_own_schema =
         work.request.output_schema.as_ref().is_some_and(|schema| schema["properties"].get("high_risk_count").is_none());
-    let findings = data.get("findings").unwrap_or(&data).as_array().filter(|all| all.iter().all(Value::is_object));
-    let Some(mut findings) =
-        findings.filter(|_| work.request.intent_type == Intent::SecurityAudit && !has_own_schema).cloned()
-    else {
+    if work.request.intent_type != Intent::SecurityAudit || has_own_schema {
         return data;
+    }
+    let mut findings = match data.get("findings").unwrap_or(&data).as_array() {
+        Some(findings) if findings.iter().all(Value::is_object) => findings.clone(),
+        _ => return data,
     };
     for finding in &mut findings {
         let cwe = finding["cwe"].as_u64().map(|number| format!("CWE-{number}"));

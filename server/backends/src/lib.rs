@@ -28,7 +28,7 @@ pub trait Backend: Send + Sync {
 
 pub enum Turn {
     Answer(Response),
-    /// It wants to be asked again with the results of these.
+    /// The backend wants to be asked again, with the results of these calls.
     Calls(Vec<ToolCall>),
 }
 
@@ -58,7 +58,7 @@ pub enum Event {
     Concern(String),
     Prompt(String),
     Reply(String),
-    /// As the backend counted them, or else an estimate.
+    /// Token counts from the backend, or an estimate if it gave none.
     Tokens {
         input: u64,
         output: u64,
@@ -71,19 +71,22 @@ pub struct Connection {
     pub name: String,
     pub config: BackendConfig,
     pub key: Option<Key>,
-    /// How long it may say nothing.
+    /// How long the backend may stay silent.
     pub timeout: Duration,
-    /// The words before an agent's command that keep it from writing to the real project, where there are any.
+    /// A wrapper command that stops an agent from writing to the real project. Empty if there is none.
     pub confinement: Vec<OsString>,
 }
 
 impl Connection {
-    /// What no log or message may show: its key, and the user's variables that an agent is given.
+    /// The values that no log or message may show: the key, and the variables that the user passes to an agent.
     pub fn secrets(&self) -> Vec<String> {
-        // A shorter value is a switch, and would hide ordinary words.
-        const SHORTEST: usize = 8;
+        // Short values such as `true` are not secrets, and redacting them would hide ordinary words.
+        const MIN_SECRET_LENGTH: usize = 8;
         let variables = seed_workspace::process::named_environment(self.config.env.as_ref()).map(|(_, value)| value);
-        variables.filter(|value| value.len() >= SHORTEST).chain(self.key.iter().map(|key| key.0.clone())).collect()
+        variables
+            .filter(|value| value.len() >= MIN_SECRET_LENGTH)
+            .chain(self.key.iter().map(|key| key.0.clone()))
+            .collect()
     }
 
     pub fn backend(self) -> Result<Arc<dyn Backend>> {

@@ -12,13 +12,13 @@ use crate::{Backend, Call, Connection, Turn};
 
 pub(crate) struct SeedBackend {
     endpoint: Endpoint,
-    /// A peer's version is known only from its answers.
-    is_old: AtomicBool,
+    /// Whether the peer's last answer was in Seed 2.0. Its version is not known until it answers.
+    speaks_v2_0: AtomicBool,
 }
 
 impl SeedBackend {
     pub(crate) fn new(connection: Connection) -> Result<Self> {
-        Ok(Self { endpoint: Endpoint::new(connection, None, &[])?, is_old: AtomicBool::new(false) })
+        Ok(Self { endpoint: Endpoint::new(connection, None, &[])?, speaks_v2_0: AtomicBool::new(false) })
     }
 
     async fn exchange(&self, request: &Request) -> Result<Turn, Fault> {
@@ -31,15 +31,16 @@ impl SeedBackend {
         let version = Version::of_peer(headers.get(VERSION_HEADER).map(|value| value.to_str().unwrap_or("?")));
         let version = version
             .map_err(|error| Error::unavailable(format!("`{name}` cannot be used. {error}")).caused_by(error))?;
-        self.is_old.store(version == Version::V2_0, Ordering::Relaxed);
+        self.speaks_v2_0.store(version == Version::V2_0, Ordering::Relaxed);
         let mut json: Value = serde_json::from_slice(&body).unwrap_or_default();
-        // An error counts under any status, and one with no suggestion is still an error.
+        // A Seed error is valid under any HTTP status, and without a recovery suggestion.
         if json.get("error_code").is_some() {
             if let Some(key) = &endpoint.connection.key {
                 json = serde_json::from_str(&json.to_string().replace(&key.0, "[key]")).unwrap_or(json);
             }
-            json["recovery_suggestion"] =
-                Some(json["recovery_suggestion"].take()).filter(Value::is_object).unwrap_or(serde_json::json!({}));
+            if !json["recovery_suggestion"].is_object() {
+                json["recovery_suggestion"] = serde_json::json!({});
+            }
         } else if !status.is_success() || !json.is_object() || error_in(&json).is_some() {
             return Err(endpoint.rejected(status, &headers, &body));
         }
@@ -47,13 +48,13 @@ impl SeedBackend {
             Ok(Answer::Success(response)) => Ok(Turn::Answer(response)),
             Ok(Answer::ToolCalls(asked)) => Ok(Turn::Calls(asked.tool_calls.to_vec())),
             Ok(Answer::Error(error)) => {
-                let may_pass = error.code() == ErrorCode::ToolUnavailable
+                let is_transient = error.code() == ErrorCode::ToolUnavailable
                     && error.recovery_suggestion.retry_after_seconds.is_some();
                 let code = error.code().name();
                 let said = error.to_string();
                 let reason =
                     if said.is_empty() { "It gave no reason; check its log".into() } else { endpoint.quoted(&said) };
-                Err(Fault { error: error.reworded(format!("`{name}` answered {code}: {reason}.")), may_pass })
+                Err(Fault { error: error.reworded(format!("`{name}` answered {code}: {reason}.")), is_transient })
             }
             Err(error) => Err(Error::malformed(format!(
                 "The answer from `{name}` is not valid Seed. {}.",
@@ -68,7 +69,10 @@ impl SeedBackend {
         let is_refused = first
             .as_ref()
             .is_err_and(|error| matches!(error.code(), ErrorCode::InvalidRequest | ErrorCode::ValidationFailed));
-        if !(is_refused && self.is_old.load(Ordering::Relaxed) && call.request.format() == OutputFormat::JsonSchema) {
+        if !(is_refused
+            && self.speaks_v2_0.load(Ordering::Relaxed)
+            && call.request.format() == OutputFormat::JsonSchema)
+        {
             return first;
         }
         let request = Request {

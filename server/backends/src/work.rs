@@ -5,7 +5,7 @@ use seed_protocol::{Error, Intent, OutputFormat, Request, Result};
 use seed_skills::Skill;
 use seed_workspace::Masked;
 
-/// A request, read back into the code that it is about.
+/// A request, with its scope and its test plan resolved against the project.
 pub(crate) struct Work<'a> {
     pub(crate) request: &'a Request,
     pub(crate) files: &'a Masked,

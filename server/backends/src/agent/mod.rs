@@ -9,7 +9,7 @@ use futures_util::future::BoxFuture;
 use seed_edit::Files as _;
 use seed_edit::words::abbreviated_list;
 use seed_protocol::{Error, Response, Result, limits};
-use seed_workspace::process::{self, Exit, Timeout};
+use seed_workspace::process::{self, Ended, Exit, Timeout};
 use seed_workspace::scratch::{self, Scratch};
 use seed_workspace::{AgentCopy, AgentWork, Stamps, redact};
 use tokio::process::Command;
@@ -19,7 +19,7 @@ use crate::{Backend, Call, Connection, Event, Turn, answer, prompt};
 
 const PROMPT_FILE: &str = "{prompt_file}";
 const MODEL: &str = "{model}";
-/// What an agent needs beyond any program: its terminal, its own files, its login and its way to the network.
+/// Environment variables that an agent needs for its terminal, its own files, its login and its proxy.
 const PASSED_ON: [&str; 23] = [
     "SHELL",
     "TERM",
@@ -59,16 +59,14 @@ impl Agent {
             return Err(Error::usage(format!("The agent `{name}` has no `command`.")).hint("List the command's words."));
         };
         let (program, mut arguments) = (program.clone(), arguments.to_vec());
-        match (&config.model, arguments.iter().any(|word| word.contains(MODEL))) {
-            (None, true) => {
-                return Err(Error::usage(format!("The command of `{name}` has {MODEL} in it.")).hint("Set `model`."));
-            }
-            // The three presets all take this flag, and a last `-` stands for stdin.
-            (Some(_), false) if config.dialect.is_some() => {
-                let end = arguments.len() - usize::from(arguments.last().is_some_and(|word| word == "-"));
-                arguments.splice(end..end, ["--model".into(), MODEL.into()]);
-            }
-            _ => {}
+        let has_placeholder = arguments.iter().any(|word| word.contains(MODEL));
+        if has_placeholder && config.model.is_none() {
+            return Err(Error::usage(format!("The command of `{name}` has {MODEL} in it.")).hint("Set `model`."));
+        }
+        if !has_placeholder && config.model.is_some() && config.dialect.is_some() {
+            // Every preset takes `--model`. A final `-` means stdin, and must stay last.
+            let end = arguments.len() - usize::from(arguments.last().is_some_and(|word| word == "-"));
+            arguments.splice(end..end, ["--model".into(), MODEL.into()]);
         }
         Ok(Self { connection, program, arguments })
     }
@@ -98,9 +96,10 @@ impl Agent {
     }
 
     async fn answer(&self, call: Call<'_>) -> Result<Response> {
-        let Connection { name, config, timeout, confinement, .. } = &self.connection;
-        let (work, scratch, root) =
-            (Work::of(call.request, call.files, call.test_command)?, Scratch::new()?, call.files.snapshot().root());
+        let Connection { config, timeout, confinement, .. } = &self.connection;
+        let work = Work::of(call.request, call.files, call.test_command)?;
+        let scratch = Scratch::new()?;
+        let root = call.files.snapshot().root();
         let (prompt_file, output_file) = (scratch.path().join("task.md"), scratch.path().join("output.json"));
         let folder = scratch.folder("project")?;
         let command = self.command(root, &folder, &prompt_file, &output_file)?;
@@ -116,8 +115,10 @@ impl Agent {
         let dialect = config.dialect.unwrap_or_default();
         let keys = self.connection.secrets();
         let on_output = |printed: &str| {
-            let words = dialect::progress(dialect, printed).map(|words| redact(&words.replace(&copied, ""), &keys));
-            words.into_iter().for_each(|words| (call.events)(Event::Working(seed_edit::words::excerpt(&words))));
+            if let Some(progress) = dialect::progress(dialect, printed) {
+                let progress = redact(&progress.replace(&copied, ""), &keys);
+                (call.events)(Event::Working(seed_edit::words::excerpt(&progress)));
+            }
         };
         let input = if self.arguments.iter().any(|word| word.contains(PROMPT_FILE)) { "" } else { &task };
         let before = confinement.is_empty().then(|| Stamps::of(root));
@@ -135,23 +136,12 @@ impl Agent {
                 .hint("Check the command.")
                 .caused_by(error)
         })?;
-        let report = match ended.exit {
-            Exit::TimedOut => {
-                let seconds = timeout.as_secs_f32();
-                Err(Error::unavailable(format!("`{name}` said nothing for {seconds} s, and was stopped."))
-                    .hint("Check it, or raise `timeout_seconds`."))
-            }
-            Exit::Flooded => Err(limits::REPLY.exceeded(format!("The output of `{name}`"))),
-            _ => dialect::report(dialect, &ended, &output_file).map_err(|cause| {
-                let cause: String =
-                    redact(&cause, &keys).split_whitespace().collect::<Vec<_>>().join(" ").chars().take(300).collect();
-                Error::unavailable(format!("`{name}` failed: {}.", cause.trim_end_matches('.')))
-                    .hint(format!("Run `{}` in a terminal to check its login and settings.", self.program))
-            }),
-        };
+        let report = self.report(&ended, &output_file, &keys);
         (call.events)(Event::Reply(report.as_ref().map_or_else(|_| ended.output(), |report| report.text.clone())));
         let report = report?;
-        report.tokens.into_iter().for_each(|(input, output)| (call.events)(Event::Tokens { input, output }));
+        if let Some((input, output)) = report.tokens {
+            (call.events)(Event::Tokens { input, output });
+        }
         if work.is_edit() {
             let AgentWork { change, left_out } = copy.work()?;
             if !left_out.is_empty() {
@@ -164,6 +154,26 @@ impl Agent {
         }
         limits::REPLY.check("The reply", report.text.len())?;
         answer::read(&work, &report.text.replace(&copied, ""))
+    }
+
+    fn report(&self, ended: &Ended, output_file: &Path, keys: &[String]) -> Result<dialect::Report> {
+        let Connection { name, config, timeout, .. } = &self.connection;
+        match ended.exit {
+            Exit::TimedOut => {
+                let seconds = timeout.as_secs_f32();
+                Err(Error::unavailable(format!("`{name}` said nothing for {seconds} s, and was stopped."))
+                    .hint("Check it, or raise `timeout_seconds`."))
+            }
+            Exit::Flooded => Err(limits::REPLY.exceeded(format!("The output of `{name}`"))),
+            _ => dialect::report(config.dialect.unwrap_or_default(), ended, output_file).map_err(|failure| {
+                // The failure is not kept as the source, because it may hold a key.
+                let redacted = redact(&failure.to_string(), keys);
+                let cause: String =
+                    redacted.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(300).collect();
+                Error::unavailable(format!("`{name}` failed: {}.", cause.trim_end_matches('.')))
+                    .hint(format!("Run `{}` in a terminal to check its login and settings.", self.program))
+            }),
+        }
     }
 }
 

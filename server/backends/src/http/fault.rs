@@ -1,4 +1,4 @@
-//! Words what went wrong with a backend, and decides whether trying again may help.
+//! Describes what went wrong with a backend, and decides whether a retry may help.
 
 use std::time::{Duration, SystemTime};
 
@@ -12,12 +12,12 @@ use super::Endpoint;
 #[derive(Debug)]
 pub(crate) struct Fault {
     pub(crate) error: Error,
-    pub(crate) may_pass: bool,
+    pub(crate) is_transient: bool,
 }
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        Self { error, may_pass: false }
+        Self { error, is_transient: false }
     }
 }
 
@@ -30,7 +30,7 @@ impl Fault {
     }
 }
 
-/// No code is common to the providers, so the message has to tell.
+/// Providers share no error code for these cases, so their messages are searched instead.
 const OVERFLOW: [&str; 9] = [
     "context_length",
     "context length",
@@ -94,22 +94,23 @@ impl Endpoint {
         line.chars().take(300).collect::<String>().trim_end_matches('.').to_owned()
     }
 
+    /// `error` is not kept as the source, because it shows the URL, whose query may hold a key.
     pub(super) fn unreachable(&self, error: &reqwest::Error) -> Fault {
         let (name, place, cause) =
             (&self.connection.name, self.url.origin().ascii_serialization(), self.quoted(&root_cause(error)));
         let error = Error::unavailable(format!("Cannot reach `{name}` at {place}: {cause}."))
             .hint("Check that it is running, and its `url`.");
-        Fault { error, may_pass: true }
+        Fault { error, is_transient: true }
     }
 
     pub(crate) fn cut_off(&self) -> Fault {
         let error =
             Error::unavailable(format!("The reply from `{}` was cut off before it finished.", self.connection.name))
                 .hint("Run it again.");
-        Fault { error, may_pass: true }
+        Fault { error, is_transient: true }
     }
 
-    /// For a failed status, an error under a good one, or a body that is not what was asked for.
+    /// The fault for an error status, an error in a successful response, or an unexpected body.
     pub(crate) fn rejected(&self, status: StatusCode, headers: &HeaderMap, body: &[u8]) -> Fault {
         let name = &self.connection.name;
         let json: Value = serde_json::from_slice(body).unwrap_or_default();
@@ -124,35 +125,34 @@ impl Endpoint {
         let has = |marks: &[&str]| !is_page && marks.iter().any(|mark| text.to_lowercase().contains(mark));
         let inner_code = error["code"].as_u64().filter(|code| status.is_success() && (400..600).contains(code));
         let code = inner_code.unwrap_or(status.as_u16().into());
-        let (message, may_pass) = match code {
-            _ if code == 402 || has(&SPEND_CAP) => {
-                (format!("`{name}` is out of credit or over its spend cap ({said}). Check your account there."), false)
-            }
-            _ if code == 401 || (matches!(code, 200 | 400 | 403) && has(&BAD_KEY)) => {
-                let source =
-                    self.connection.config.api_key_env.as_deref().unwrap_or("`api_key_env` or `api_key_command`");
-                (format!("`{name}` did not accept the key ({said}). Check {source}."), false)
-            }
-            _ if code == 413 || (code != 429 && has(&OVERFLOW)) => {
-                let message = format!(
-                    "The request is too long for `{name}` ({said}). Select less, or lower `max_context_tokens`."
-                );
-                return Error::new(ErrorKind::Overflow, message).into();
-            }
-            403 => (format!("`{name}` refused the request ({said}). Check the key and what it may use."), false),
-            408 | 409 | 429 | 500.. => (format!("`{name}` is busy or failing ({said}). Try again later."), true),
-            200 if has(&BUSY) => (format!("`{name}` is busy or failing ({said}). Try again later."), true),
-            300..400 => {
-                (format!("`{name}` redirects elsewhere (HTTP {code}). Set its `url` to the final address."), false)
-            }
-            200 if error_in(&json).is_some() => {
-                (format!("`{name}` failed: {said}. Run it again, or check its log."), false)
-            }
-            200 if said.is_empty() => return self.cut_off(),
-            _ => (format!("`{name}` answered with {said}. Check its `url`, `type` and `model`."), false),
+        let unavailable = |sentence: String, hint: &str| Error::unavailable(sentence).hint(hint);
+        let mut is_transient = false;
+        let mut error = if code == 402 || has(&SPEND_CAP) {
+            unavailable(
+                format!("`{name}` is out of credit or over its spend cap ({said})."),
+                "Check your account there.",
+            )
+        } else if code == 401 || (matches!(code, 200 | 400 | 403) && has(&BAD_KEY)) {
+            let source = self.connection.config.api_key_env.as_deref().unwrap_or("`api_key_env` or `api_key_command`");
+            unavailable(format!("`{name}` did not accept the key ({said})."), &format!("Check {source}."))
+        } else if code == 413 || (code != 429 && has(&OVERFLOW)) {
+            let error = Error::new(ErrorKind::Overflow, format!("The request is too long for `{name}` ({said})."));
+            return error.hint("Select less, or lower `max_context_tokens`.").into();
+        } else if code == 403 {
+            unavailable(format!("`{name}` refused the request ({said})."), "Check the key and what it may use.")
+        } else if matches!(code, 408 | 409 | 429 | 500..) || (code == 200 && has(&BUSY)) {
+            is_transient = headers.get("x-should-retry").is_none_or(|value| value != "false");
+            unavailable(format!("`{name}` is busy or failing ({said})."), "Try again later.")
+        } else if (300..400).contains(&code) {
+            unavailable(format!("`{name}` redirects elsewhere (HTTP {code})."), "Set its `url` to the final address.")
+        } else if code == 200 && error_in(&json).is_some() {
+            unavailable(format!("`{name}` failed: {said}."), "Run it again, or check its log.")
+        } else if code == 200 && said.is_empty() {
+            return self.cut_off();
+        } else {
+            unavailable(format!("`{name}` answered with {said}."), "Check its `url`, `type` and `model`.")
         };
-        let mut error = Error::unavailable(message);
         error.recovery_suggestion.retry_after_seconds = retry_after(headers);
-        Fault { error, may_pass: may_pass && headers.get("x-should-retry").is_none_or(|value| value != "false") }
+        Fault { error, is_transient }
     }
 }

@@ -33,17 +33,19 @@ fn is_loopback(url: &Url) -> bool {
 }
 
 impl Endpoint {
-    /// `path` is added to the configured URL, less whatever start of it the URL already ends with.
+    /// Appends `path` to the configured URL, leaving out any leading segments that the URL already ends with.
     pub(crate) fn new(connection: Connection, default_url: Option<&str>, path: &[&str]) -> Result<Self> {
         let name = &connection.name;
         let written = connection.config.url.as_deref().or(default_url);
         let written = written.ok_or_else(|| {
             Error::usage(format!("The backend `{name}` has no `url`.")).hint(format!("Set `backends.{name}.url`."))
         })?;
-        let url = Url::parse(written).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let mut url = url.ok_or_else(|| {
-            Error::usage(format!("The `url` of the backend `{name}` is not an http or https URL.")).hint("Mend it.")
-        })?;
+        let not_http =
+            || Error::usage(format!("The `url` of the backend `{name}` is not an http or https URL.")).hint("Mend it.");
+        let mut url = Url::parse(written).map_err(|error| not_http().caused_by(error))?;
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(not_http());
+        }
         let has_key = connection.key.is_some() || url.password().is_some() || !url.username().is_empty();
         if has_key && url.scheme() == "http" && !is_loopback(&url) && connection.config.allow_plain_http != Some(true) {
             return Err(Error::usage(format!(
@@ -83,6 +85,7 @@ impl Endpoint {
             client.map_err(|error| {
                 Error::unavailable(format!("HTTPS cannot be set up: {}.", fault::root_cause(&error)))
                     .hint("Install the system's CA certificates.")
+                    .caused_by(error.without_url())
             })
         };
         CLIENTS[usize::from(is_local)].get_or_init(build).as_ref().map_err(Clone::clone)
@@ -90,38 +93,40 @@ impl Endpoint {
 
     pub(crate) fn with_key(&self, request: RequestBuilder, header: &str, prefix: &str) -> Result<RequestBuilder> {
         let Some(key) = &self.connection.key else { return Ok(request) };
-        let invalid = |_| {
+        let invalid = |error| {
             Error::usage(format!("The key for `{}` has characters that no key has.", self.connection.name))
                 .hint("Copy it again.")
+                .caused_by(error)
         };
         let mut value = HeaderValue::from_str(&format!("{prefix}{}", key.0)).map_err(invalid)?;
         value.set_sensitive(true);
         Ok(request.header(header, value))
     }
 
-    pub(crate) async fn before_silence<T>(&self, work: impl Future<Output = T>) -> Result<T, Fault> {
+    pub(crate) async fn with_timeout<T>(&self, work: impl Future<Output = T>) -> Result<T, Fault> {
         let Connection { name, timeout, .. } = &self.connection;
-        let silent = |_| {
+        let silent = |elapsed| {
             Error::unavailable(format!("`{name}` said nothing for {} s.", timeout.as_secs_f32()))
                 .hint("Check it, or raise `timeout_seconds`.")
+                .caused_by(elapsed)
         };
         Ok(tokio::time::timeout(*timeout, work).await.map_err(silent)?)
     }
 
     pub(crate) async fn send(&self, request: RequestBuilder) -> Result<Response, Fault> {
-        self.before_silence(request.send()).await?.map_err(|error| self.unreachable(&error))
+        self.with_timeout(request.send()).await?.map_err(|error| self.unreachable(&error))
     }
 
     pub(crate) async fn body(&self, response: Response) -> Result<Vec<u8>, Fault> {
         let (mut chunks, mut body) = (response.bytes_stream(), Vec::new());
-        while let Some(chunk) = self.before_silence(chunks.next()).await? {
+        while let Some(chunk) = self.with_timeout(chunks.next()).await? {
             body.extend_from_slice(&chunk.map_err(|_| self.cut_off())?);
             limits::REPLY.check("The reply", body.len())?;
         }
         Ok(body)
     }
 
-    /// Tries again after a fault that may pass, with back-off or as long as the backend asks.
+    /// Tries again after a transient fault, with back-off or as long as the backend asks.
     pub(crate) async fn with_retries<T, F>(&self, call: Call<'_>, attempt: impl FnMut() -> F) -> Result<T>
     where
         F: Future<Output = Result<T, Fault>>,
@@ -130,7 +135,7 @@ impl Endpoint {
             ExponentialBuilder::new().with_min_delay(Duration::from_millis(250)).with_max_times(RETRIES).with_jitter();
         let retried = attempt
             .retry(backoff)
-            .when(|fault: &Fault| fault.may_pass && fault.wait().is_none_or(|wait| wait <= LONGEST_WAIT))
+            .when(|fault: &Fault| fault.is_transient && fault.wait().is_none_or(|wait| wait <= LONGEST_WAIT))
             .adjust(|fault, planned| planned.map(|planned| fault.wait().unwrap_or(planned)))
             .notify(|fault, after| (call.events)(Event::Retrying { reason: fault.error.to_string(), after }));
         retried.await.map_err(|fault| fault.error)

@@ -4,32 +4,12 @@ use std::num::NonZeroUsize;
 
 use reqwest::RequestBuilder;
 use seed_protocol::{Result, Tool};
+use seed_settings::BackendConfig;
 use serde_json::{Value, json};
 
+use super::completion::{CallPiece, Delta};
 use super::transcript::Round;
 use crate::http::Endpoint;
-use seed_settings::BackendConfig;
-
-/// What one event of a stream, or one whole answer, adds.
-#[derive(Default)]
-pub(crate) struct Delta<'a> {
-    pub(super) text: Vec<&'a str>,
-    pub(super) reasoning: Option<&'a str>,
-    pub(super) signature: Option<&'a str>,
-    pub(super) calls: Vec<CallPiece<'a>>,
-    pub(super) finish: Option<&'a str>,
-    pub(super) input_tokens: Option<u64>,
-    pub(super) output_tokens: Option<u64>,
-}
-
-pub(crate) struct CallPiece<'a> {
-    pub(super) index: Option<u64>,
-    pub(super) id: Option<&'a str>,
-    pub(super) name: Option<&'a str>,
-    /// Some more of their JSON.
-    pub(super) arguments: String,
-    pub(super) extra_content: Option<&'a Value>,
-}
 
 pub(crate) trait Api: Send + Sync {
     fn default_url(&self) -> Option<&'static str>;
@@ -70,7 +50,7 @@ fn function_calls(message: &Value) -> Vec<CallPiece<'_>> {
     pieces.collect()
 }
 
-/// An empty object only opens a call whose arguments follow.
+/// An empty object counts as no text, because it only opens a call whose arguments come later.
 fn as_text(arguments: &Value) -> String {
     match arguments {
         Value::String(text) => text.clone(),
@@ -121,12 +101,15 @@ impl Api for OpenAi {
         let calls = round.calls().map(|(call, result)| {
             let function = json!({"name": call.name, "arguments": json!(result.call.parameters).to_string()});
             let mut sent = json!({"id": call.id, "type": "function", "function": function});
-            call.extra_content.iter().for_each(|extra| sent["extra_content"] = extra.clone());
+            if let Some(extra) = &call.extra_content {
+                sent["extra_content"] = extra.clone();
+            }
             sent
         });
-        let mut turn = json!({"role": "assistant", "content": round.said.text, "tool_calls": calls.collect::<Value>()});
-        if !round.said.reasoning.is_empty() {
-            turn["reasoning_content"] = json!(round.said.reasoning);
+        let mut turn =
+            json!({"role": "assistant", "content": round.reply.text, "tool_calls": calls.collect::<Value>()});
+        if !round.reply.reasoning.is_empty() {
+            turn["reasoning_content"] = json!(round.reply.reasoning);
         }
         let results = round
             .calls()
@@ -176,10 +159,10 @@ impl Api for Anthropic {
     }
 
     fn messages_of(&self, round: &Round<'_>) -> Vec<Value> {
-        let said = &round.said;
-        let thinking = (!said.signature.is_empty())
-            .then(|| json!({"type": "thinking", "thinking": said.reasoning, "signature": said.signature}));
-        let text = (!said.text.trim().is_empty()).then(|| json!({"type": "text", "text": said.text}));
+        let reply = &round.reply;
+        let thinking = (!reply.signature.is_empty())
+            .then(|| json!({"type": "thinking", "thinking": reply.reasoning, "signature": reply.signature}));
+        let text = (!reply.text.trim().is_empty()).then(|| json!({"type": "text", "text": reply.text}));
         let calls = round.calls().map(|(call, result)| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": result.call.parameters}));
         let results = round.calls().map(|(call, result)| {
             json!({"type": "tool_result", "tool_use_id": call.id, "content": result.text(), "is_error": result.is_error})
@@ -213,7 +196,7 @@ impl Api for Ollama {
         &["api", "tags"]
     }
 
-    // Left to itself, Ollama drops the start of a long prompt without a word, and penalises the repetition that code is.
+    // By default Ollama silently drops the start of a long prompt, and penalises repetition, which code is full of.
     fn body(&self, config: &BackendConfig, model: &str, system: &str, prompt: &str) -> Value {
         let output = config.max_output_tokens.map_or(4096, NonZeroUsize::get);
         let context = config.max_context_tokens.map_or(8192, NonZeroUsize::get).saturating_add(output);
@@ -237,7 +220,7 @@ impl Api for Ollama {
         let calls = round
             .calls()
             .map(|(call, result)| json!({"function": {"name": call.name, "arguments": result.call.parameters}}));
-        let turn = json!({"role": "assistant", "content": round.said.text, "thinking": round.said.reasoning, "tool_calls": calls.collect::<Value>()});
+        let turn = json!({"role": "assistant", "content": round.reply.text, "thinking": round.reply.reasoning, "tool_calls": calls.collect::<Value>()});
         let results = round
             .calls()
             .map(|(call, result)| json!({"role": "tool", "tool_name": call.name, "content": result.text()}));

@@ -1,6 +1,7 @@
 //! Makes an ordinary model speak Seed: renders the skill's prompt, reads the reply, and works out the diffs and hashes.
 
 mod apis;
+mod completion;
 mod stream;
 mod transcript;
 
@@ -12,6 +13,7 @@ use serde_json::Value;
 
 use self::apis::Api;
 pub(crate) use self::apis::{Anthropic, Ollama, OpenAi};
+use self::completion::Completion;
 use self::transcript::Transcript;
 use crate::http::{Endpoint, Fault};
 use crate::work::Work;
@@ -41,8 +43,8 @@ impl ModelBackend {
     async fn answer(&self, call: Call<'_>) -> Result<Turn> {
         let work = Work::of(call.request, call.files, call.test_command)?;
         let config = &self.endpoint.connection.config;
-        let (given, rounds) = self.transcript.sort(&call.request.tool_results);
-        let prompt = prompt::for_model(&work, &given)?;
+        let (unrequested, rounds) = self.transcript.split_results(&call.request.tool_results);
+        let prompt = prompt::for_model(&work, &unrequested)?;
         let mut body = self.api.body(config, &self.model, seed_skills::SYSTEM_PROMPT.trim(), &prompt);
         if let Some(messages) = body["messages"].as_array_mut() {
             messages.extend(rounds.iter().flat_map(|round| self.api.messages_of(round)));
@@ -71,7 +73,7 @@ impl ModelBackend {
         }
     }
 
-    async fn complete(&self, call: Call<'_>, body: &Value) -> Result<stream::Completion, Fault> {
+    async fn complete(&self, call: Call<'_>, body: &Value) -> Result<Completion, Fault> {
         let request = self.api.authorize(&self.endpoint, self.endpoint.post()?)?.json(body);
         stream::read(&self.endpoint, self.api, self.endpoint.send(request).await?, call).await
     }
@@ -83,7 +85,7 @@ impl Backend for ModelBackend {
     }
 }
 
-/// The models that a provider offers, which also shows that it is there and takes the key.
+/// Lists a provider's models. Success also shows that the provider is reachable and accepts the key.
 pub async fn list_models(connection: Connection) -> Result<Vec<String>> {
     let api: &dyn Api = match connection.config.kind(&connection.name)? {
         BackendKind::Openai => &OpenAi,
