@@ -94,11 +94,15 @@ pub enum Mode {
 #[schemars(inline, extend("exclusiveMinimum" = 0))]
 pub struct Seconds(f64);
 
+#[derive(Debug, thiserror::Error)]
+#[error("expected a number of seconds above 0")]
+pub struct InvalidSeconds;
+
 impl TryFrom<f64> for Seconds {
-    type Error = &'static str;
+    type Error = InvalidSeconds;
 
     fn try_from(seconds: f64) -> Result<Self, Self::Error> {
-        if seconds > 0.0 && seconds <= 1e7 { Ok(Self(seconds)) } else { Err("expected a number of seconds above 0") }
+        if seconds > 0.0 && seconds <= 1e7 { Ok(Self(seconds)) } else { Err(InvalidSeconds) }
     }
 }
 

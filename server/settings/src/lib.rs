@@ -25,7 +25,7 @@ pub use self::approvals::Approvals;
 pub use self::backend::{BackendConfig, BackendKind, Choice, Dialect, Key};
 pub use self::commands::{McpServer, RunCommands, SandboxSettings};
 pub use self::files::{PROJECT_FILE, is_project_file, user_file};
-pub use self::keys::{BUILT_IN_ENGINE, Mode, Settings};
+pub use self::keys::{BUILT_IN_ENGINE, InvalidSeconds, Mode, Seconds, Settings};
 pub use self::layers::Sources;
 pub use self::loaded::Loaded;
 pub use self::misspelt::problems_in;

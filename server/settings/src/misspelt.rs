@@ -28,7 +28,10 @@ fn actions(catalog: &Catalog) -> Vec<&str> {
 }
 
 fn slip(what: &str, name: &str, known: &[&str]) -> Option<String> {
-    let near = nearest(name, known.iter().copied()).filter(|_| !known.contains(&name))?;
+    if known.contains(&name) {
+        return None;
+    }
+    let near = nearest(name, known.iter().copied())?;
     Some(format!("There is no {what} `{name}`. Did you mean `{near}`?"))
 }
 

@@ -97,7 +97,7 @@ mod tests {
         let aliased = problem("shared: &shared many\nkey: hunter2\nlimit: *shared\n");
         assert_eq!(aliased.message, direct.message);
         assert_eq!(aliased.line, 3);
-        for unwanted in ["at line", "column", "hunter2", "\n"] {
+        for unwanted in [" at line", "column", "hunter2", "\n"] {
             assert!(!aliased.message.contains(unwanted), "{aliased}");
         }
     }
