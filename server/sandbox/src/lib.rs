@@ -1,12 +1,20 @@
 //! Runs a command on the project with a change laid over it, without touching the user's files.
+//!
+//! A `view` decides which files stand for the project, and a `confinement` decides what else the command can reach.
 
-mod bubblewrap;
-mod copy;
-mod layer;
+mod confinement;
+mod helper;
+mod home;
 mod options;
+mod probe;
+mod reach;
+mod sandbox;
 mod shadow;
+mod slot;
 mod toolchains;
+mod view;
 
-pub use self::bubblewrap::{Sandbox, Unavailable};
+pub use self::helper::act_as_helper;
 pub use self::options::Options;
+pub use self::sandbox::{Sandbox, Unavailable};
 pub use self::shadow::{Invocation, REPORT, Run, RunError, Shadow};

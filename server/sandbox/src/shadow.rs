@@ -1,19 +1,25 @@
 //! Runs a command in the shadow workspace: the project with unsaved buffers and a change laid over it.
 
-use std::ffi::OsString;
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use seed_protocol::Error;
 use seed_workspace::process::{self, Ended, Exit, Timeout, find_program};
-use seed_workspace::scratch::{self, Scratch};
-use seed_workspace::{Snapshot, resolve_links};
+use seed_workspace::scratch::{self, Layer, Scratch};
+use seed_workspace::{Snapshot, lock, resolve_links};
 
-use crate::copy::copy_project;
-use crate::{Options, Sandbox};
+use crate::confinement::{Confinement, unconfined};
+use crate::reach::Reach;
+use crate::slot::Slot;
+use crate::toolchains::folder_in;
+use crate::view::copy::ScratchCopy;
+use crate::view::dependencies::linked_from;
+use crate::view::overlay::Overlay;
+use crate::{Options, Sandbox, home};
 
 /// In a command's words, this stands for a file that the command may write a report to.
 pub const REPORT: &str = "$SEED_REPORT";
@@ -34,12 +40,16 @@ pub struct Invocation {
     pub variables: Vec<(&'static str, &'static str)>,
     /// Where Python looks for modules first. An editable install would lead a copy's tests back to the original.
     pub import_roots: Vec<PathBuf>,
+    /// Python modules of Seed's own that the command can import, by file name.
+    pub modules: Vec<(&'static str, &'static str)>,
 }
 
 pub struct Run {
     pub ended: Ended,
     /// What the command wrote to the file that [`REPORT`] stands for.
     pub report: String,
+    /// The files that the command left in the folder that `SEED_PROBES` names, by name.
+    pub probes: BTreeMap<String, String>,
 }
 
 /// Why a command did not run, as a clause.
@@ -58,19 +68,40 @@ pub enum RunError {
 }
 
 pub struct Shadow {
-    sandbox: Option<&'static Sandbox>,
+    confinement: Option<&'static Confinement>,
     options: Options,
-    /// Holds what one run's build leaves for the next, where there is no sandbox.
-    builds: Scratch,
+    /// The copies that no run is using.
+    idle: Mutex<Vec<ScratchCopy>>,
+}
+
+/// A command that is ready but for its arguments and the usual variables.
+struct Launch {
+    command: Command,
+    /// Where the command finds the project.
+    place: PathBuf,
+    /// These point to the run's own folders, so they replace the user's.
+    folders: Vec<(&'static str, PathBuf)>,
+    /// Keeps other runs out of an overlay's build caches.
+    _builds: Option<Slot>,
+}
+
+/// What both views need to know about a run.
+struct Request<'a> {
+    invocation: &'a Invocation,
+    program: PathBuf,
+    root: &'a Path,
+    layer: Layer,
+    scratch: &'a Scratch,
 }
 
 impl Shadow {
     pub fn new(options: &Options) -> Result<Self, RunError> {
-        Ok(Self { sandbox: Sandbox::find(options).ok(), options: options.clone(), builds: Scratch::new()? })
+        let confinement = Sandbox::find(options).ok().map(|sandbox| &sandbox.confinement);
+        Ok(Self { confinement, options: options.clone(), idle: Mutex::default() })
     }
 
     pub fn is_sandboxed(&self) -> bool {
-        self.sandbox.is_some()
+        self.confinement.is_some()
     }
 
     pub async fn run(&self, invocation: &Invocation, snapshot: &Snapshot, timeout: Duration) -> Result<Run, RunError> {
@@ -78,72 +109,156 @@ impl Shadow {
         if std::env::home_dir().is_some_and(|home| resolve_links(&home).starts_with(root)) {
             return Err(RunError::HoldsHome);
         }
+        let name = invocation.words.first().cloned().unwrap_or_default();
+        let program = find_program(&name, &invocation.path, &invocation.folder)
+            .ok_or_else(|| RunError::NotInstalled(name.clone()))?;
+        let request = Request { invocation, program, root, layer: snapshot.unsaved(), scratch: &scratch };
+        let mut copy = None;
+        let mut launch = match self.confinement {
+            Some(confinement) if confinement.can_mount() => self.on_overlay(confinement, &request)?,
+            _ => self.in_copy(copy.insert(self.take_copy(root)?), &request)?,
+        };
         let report_file = scratch.folder("out")?.join("report");
-        let place = if self.is_sandboxed() { root.to_owned() } else { scratch.folder("project")? };
-        let command = self.command(invocation, snapshot, &scratch, &place, &report_file)?;
-        let ended = process::run(command.into(), "", Timeout::Total(timeout), &|_| {}).await;
-        let mut ended = ended
-            .map_err(|source| RunError::CannotStart { program: invocation.words[0].clone(), source: source.into() })?;
+        self.complete(&mut launch, &request, &report_file)?;
+        let ended = process::run(launch.command.into(), "", Timeout::Total(timeout), &|_| {}).await;
+        if let Some(mut copy) = copy {
+            copy.mark_used();
+            lock(&self.idle).push(copy);
+        }
+        let mut ended = ended.map_err(|source| RunError::CannotStart { program: name, source: source.into() })?;
         tracing::debug!(is_sandboxed = self.is_sandboxed(), exit = %ended.exit, "a command ended");
-        if matches!(ended.exit, Exit::Code(_)) && ended.stderr.starts_with("bwrap: ") {
+        if matches!(ended.exit, Exit::Code(code) if code != 0)
+            && self.confinement.is_some_and(|confinement| ended.stderr.starts_with(confinement.complaint_prefix()))
+        {
             return Err(RunError::Sandbox { complaint: ended.stderr.lines().next().unwrap_or_default().to_owned() });
         }
         let mut report = read_report(&report_file)?;
         // A test's name must be the same from one run to the next.
-        let prefix = format!("{}{}", place.display(), std::path::MAIN_SEPARATOR);
+        let prefix = with_separator(&launch.place);
         for text in [&mut ended.stdout, &mut ended.stderr, &mut report] {
             *text = text.replace(&prefix, "");
         }
-        Ok(Run { ended, report })
+        Ok(Run { ended, report, probes: read_probes(&scratch.path().join("out/probes"))? })
     }
 
-    /// `place` is where the command finds the project.
-    fn command(
-        &self,
-        invocation: &Invocation,
-        snapshot: &Snapshot,
-        scratch: &Scratch,
-        place: &Path,
-        report_file: &Path,
-    ) -> Result<Command, RunError> {
-        let (root, name) = (snapshot.root(), &invocation.words[0]);
-        let program = find_program(name, &invocation.path, &invocation.folder)
-            .ok_or_else(|| RunError::NotInstalled(name.clone()))?;
-        let moved = |path: &Path| path.strip_prefix(root).map_or(path.to_owned(), |inside| place.join(inside));
-        let mut command = match self.sandbox {
-            Some(sandbox) => {
-                let mut programs = invocation.path.clone();
-                programs.extend(resolve_links(&program).parent().map(Path::to_owned));
-                let out = scratch.folder("out")?;
-                let mut command = sandbox.command(root, &snapshot.unsaved(), scratch, &programs, &self.options)?;
-                command.arg("--bind").args([&out, &out]).arg("--chdir").arg(&invocation.folder);
-                command.arg("--").arg(&program).env_clear();
-                if !self.options.has_network {
-                    command.envs(OFFLINE);
-                }
-                command
-            }
-            None => {
-                copy_project(snapshot, place)?;
-                let mut command = Command::new(moved(&program));
-                command.current_dir(moved(&invocation.folder)).env_clear().env("TMPDIR", scratch.folder("tmp")?);
-                command
-            }
-        };
-        command.args(invocation.words[1..].iter().map(|word| word.replace(REPORT, &report_file.to_string_lossy())));
-        let passed_on = self.options.variables.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-        let joined = |folders: &[PathBuf]| -> OsString {
-            std::env::join_paths(folders.iter().map(|folder| moved(folder))).unwrap_or_default()
-        };
-        command.envs(UNATTENDED).envs(invocation.variables.iter().copied());
-        command.envs(process::plain_environment()).envs(passed_on);
-        command.env("PATH", joined(&invocation.path)).env("SEED_REPORT", report_file);
-        command.env("PYTHONPATH", joined(&invocation.import_roots));
-        if !self.is_sandboxed() {
-            command.env("CARGO_TARGET_DIR", self.builds.path());
+    fn reach(&self, request: &Request<'_>) -> Result<Reach, RunError> {
+        let mut programs = request.invocation.path.clone();
+        // A virtual environment's scripts need the interpreter that it was made from, which may be off the PATH.
+        let interpreters = request.invocation.path.iter().map(|folder| folder.join("python"));
+        for program in interpreters.filter(|path| path.is_symlink()).chain([request.program.clone()]) {
+            programs.extend(resolve_links(&program).parent().map(Path::to_owned));
         }
-        Ok(command)
+        let mut reach = Reach::new(request.root, &programs, &self.options);
+        reach.writable.push(request.scratch.folder("out")?);
+        Ok(reach)
     }
+
+    fn on_overlay(&self, confinement: &Confinement, request: &Request<'_>) -> Result<Launch, RunError> {
+        let (root, folder) = (request.root, &request.invocation.folder);
+        let has = |name: &str| folder.ancestors().any(|above| above.starts_with(root) && above.join(name).exists());
+        // The user's own build is the best cache, where there is one.
+        let is_built = has("target/debug") || folder_in("CARGO_TARGET_DIR").is_some_and(|it| it.join("debug").is_dir());
+        let builds = if has("Cargo.toml") && !is_built { Some(Slot::take(root, "overlay")?) } else { None };
+        let overlay = Overlay::new(root, &request.layer, request.scratch, builds.as_ref())?;
+        let (mut reach, mut folders) = (self.reach(request)?, Vec::new());
+        reach.show(linked_from(root, folder));
+        if let Some(slot) = &builds {
+            reach.writable.push(slot.folder("builds")?);
+            folders.push(("CARGO_TARGET_DIR", slot.path().join("builds/cargo")));
+        }
+        let command = confinement.command(&request.program, folder, &reach, Some(&overlay));
+        Ok(Launch { command, place: root.to_owned(), folders, _builds: builds })
+    }
+
+    fn take_copy(&self, root: &Path) -> Result<ScratchCopy, Error> {
+        let mut idle = lock(&self.idle);
+        match idle.iter().rposition(|copy| copy.root == root) {
+            Some(index) => Ok(idle.remove(index)),
+            None => ScratchCopy::new(root, Slot::take(root, if self.is_sandboxed() { "confined" } else { "free" })?),
+        }
+    }
+
+    fn in_copy(&self, copy: &mut ScratchCopy, request: &Request<'_>) -> Result<Launch, RunError> {
+        let linked = copy.refresh(&request.layer)?;
+        let (root, place) = (request.root, copy.place.clone());
+        let (program, folder) =
+            (moved(&request.program, root, &place), moved(&request.invocation.folder, root, &place));
+        let (builds, temporary) = (copy.slot.folder("builds")?, request.scratch.folder("tmp")?);
+        let mut folders = vec![
+            ("TMPDIR", temporary.clone()),
+            ("CARGO_TARGET_DIR", builds.join("cargo")),
+            // Above the copy, git might find a repository of the user's home folder.
+            ("GIT_CEILING_DIRECTORIES", copy.slot.path().to_owned()),
+        ];
+        let Some(confinement) = self.confinement else {
+            return Ok(Launch { command: unconfined::command(&program, &folder), place, folders, _builds: None });
+        };
+        let (mut reach, home) = (self.reach(request)?, copy.slot.path().join("home"));
+        home::furnish(&home, &mut reach).map_err(scratch::failed)?;
+        reach.show(linked);
+        // A test that finds its way back to the original would pass on the old code.
+        reach.hidden.push(root.to_owned());
+        folders.extend([("HOME", home.clone()), ("CARGO_HOME", home.join(".cargo")), ("GOCACHE", builds.join("go"))]);
+        reach.writable.extend([place.clone(), builds, temporary, home]);
+        Ok(Launch { command: confinement.command(&program, &folder, &reach, None), place, folders, _builds: None })
+    }
+
+    /// Adds the arguments and the environment.
+    fn complete(&self, launch: &mut Launch, request: &Request<'_>, report_file: &Path) -> Result<(), RunError> {
+        let Request { invocation, root, scratch, .. } = request;
+        let Launch { command, place, folders, .. } = launch;
+        for word in invocation.words.iter().skip(1) {
+            let word = match word.strip_prefix(&with_separator(root)) {
+                Some(inside) => with_separator(place) + inside,
+                None => word.clone(),
+            };
+            command.arg(word.replace(REPORT, &report_file.to_string_lossy()));
+        }
+        command.env_clear();
+        if self.is_sandboxed() && !self.options.has_network {
+            command.envs(OFFLINE);
+        }
+        let passed_on = self.options.variables.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+        command.envs(UNATTENDED).envs(invocation.variables.iter().copied());
+        command.envs(process::plain_environment()).envs(passed_on).envs(folders.iter().cloned());
+
+        let modules = scratch.folder("out/modules")?;
+        for (name, text) in &invocation.modules {
+            std::fs::write(modules.join(name), text).map_err(scratch::failed)?;
+        }
+        let mut import_roots = [&invocation.import_roots[..], &[modules]].concat();
+        if self.options.variables.iter().any(|name| name == "PYTHONPATH")
+            && let Some(own) = std::env::var_os("PYTHONPATH")
+        {
+            import_roots.extend(std::env::split_paths(&own));
+        }
+        for (name, folders) in [("PATH", &invocation.path), ("PYTHONPATH", &import_roots)] {
+            let joined = std::env::join_paths(folders.iter().map(|folder| moved(folder, root, place)));
+            command.env(name, joined.unwrap_or_default());
+        }
+        command.env("SEED_REPORT", report_file).env("SEED_PROBES", scratch.folder("out/probes")?);
+        Ok(())
+    }
+}
+
+/// The path under `place` that stands for one under `root`.
+fn moved(path: &Path, root: &Path, place: &Path) -> PathBuf {
+    path.strip_prefix(root).map_or(path.to_owned(), |inside| place.join(inside))
+}
+
+fn with_separator(folder: &Path) -> String {
+    format!("{}{}", folder.display(), std::path::MAIN_SEPARATOR)
+}
+
+fn read_probes(folder: &Path) -> Result<BTreeMap<String, String>, Error> {
+    let mut probes = BTreeMap::new();
+    // A test may have put a link to a hidden folder there.
+    if !folder.is_symlink() {
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            probes.insert(entry.file_name().to_string_lossy().into_owned(), read_report(&entry.path())?);
+        }
+    }
+    Ok(probes)
 }
 
 fn read_report(file: &Path) -> Result<String, Error> {

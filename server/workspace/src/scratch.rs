@@ -70,7 +70,7 @@ fn sweep() {
 }
 
 /// An overlay leaves a folder that nobody may enter, and a process that was just killed may still add a file.
-fn remove(folder: &Path) {
+pub fn remove(folder: &Path) {
     for _ in 0..5 {
         if fs::remove_dir_all(folder).is_ok() || !folder.exists() {
             return;

@@ -17,11 +17,9 @@ fn try_out(sample: &Sample<'_>, prepare: impl Fn(&mut Project)) {
         sample.new_test.replace("NAME", name).replace("CHECK", &sample.check.replace("VALUE", value))
     };
     let tests = [test("Wrong", "7"), test("Good", "8"), test("Idle", "8").replace("double(4)", "8")].concat();
-    for is_sandboxed in [true, false] {
+    for place in sandbox::PLACES {
         let backend = Backend::saying(&[&function("n * 3"), &function("n * 2"), &fenced(&tests)]);
-        let mut settings = running(&backend, "openai");
-        settings["sandbox"] = json!({"enabled": is_sandboxed});
-        let mut project = Project::new(sample.files).configured(&settings);
+        let mut project = place.holding(Project::new(sample.files), running(&backend, "openai"));
         prepare(&mut project);
         let run = |intent: &str| {
             project.seed(&format!("run --files {} --function double --intent {intent} --apply", sample.files[0].0))
