@@ -5,7 +5,7 @@ use std::path::Path;
 use seed_workspace::resolve_links;
 
 use crate::linters::LINTERS;
-use crate::runner::RUNNERS;
+use crate::runner::{self, RUNNERS};
 use crate::spelling::{plain, without_launcher};
 
 const NPM_FLAGS: &str = "-- -s --silent --run";
@@ -53,7 +53,9 @@ impl AllowList {
         }
         let covered = self.covered_words(&words).ok_or(Rejected::NotListed)?;
         let plain = plain(&words);
-        if let Some(safe) = safe_flags(plain[0]) {
+        // Several runners start with `python`, and each has flags of its own.
+        let of_runner = runner::started_by(&words).map(|runner| runner.safe_flags());
+        if let Some(safe) = of_runner.or_else(|| safe_flags(plain[0])) {
             for word in plain[covered..].iter().filter(|word| word.starts_with('-')) {
                 let flag = word.split('=').next().unwrap_or(word);
                 if !safe.split(' ').any(|known| known == flag) {

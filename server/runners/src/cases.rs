@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+const THE_RUN: &str = "the test run";
+
 /// From the best to the worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
@@ -15,7 +17,12 @@ pub struct Case {
     /// The name as the test file writes it.
     pub name: String,
     pub status: Status,
+    /// For a failure, the assertion and its values come first.
     pub message: String,
+    /// False for a file that does not load, a build that fails, and the run itself.
+    pub is_test: bool,
+    /// The id without parameters, which stays the same where a test's name does not.
+    pub function: String,
 }
 
 /// Tests by an id that is the same in every run. A file that does not load or build is one failed case.
@@ -23,6 +30,10 @@ pub struct Case {
 pub struct Cases(BTreeMap<String, Case>);
 
 impl Case {
+    pub(crate) fn test(function: &str, name: &str, status: Status, message: String) -> Self {
+        Self { name: name.to_owned(), status, message, is_test: true, function: function.to_owned() }
+    }
+
     /// The package that Python or Node could not import, if that is why the case failed.
     pub fn missing_package(&self) -> Option<&str> {
         let complaints = ["No module named '", "Cannot find package '", "Cannot find module '"];
@@ -60,10 +71,29 @@ impl Cases {
         self.0.retain(|_, case| keep(case));
     }
 
-    /// Of two cases with one id, the worse stays.
-    pub(crate) fn add(&mut self, id: &str, name: &str, status: Status, message: String) {
-        if self.status(id).is_none_or(|known| known <= status) {
-            self.0.insert(id.to_owned(), Case { name: name.to_owned(), status, message });
+    /// Of two cases with one id, the worse stays, or else the first.
+    pub(crate) fn add(&mut self, id: &str, case: Case) {
+        if self.status(id).is_none_or(|known| known < case.status) {
+            self.0.insert(id.to_owned(), case);
         }
+    }
+
+    /// Tests may share a title. Each later one gets a number, so that an old failure hides no new one.
+    pub(crate) fn add_numbered(&mut self, id: &str, case: Case) {
+        let (mut free, mut number) = (id.to_owned(), 1);
+        while self.0.contains_key(&free) {
+            number += 1;
+            free = format!("{id} #{number}");
+        }
+        self.0.insert(free, case);
+    }
+
+    /// Adds the failure of something that is no test.
+    pub(crate) fn add_broken(&mut self, id: &str, message: String) {
+        self.add(id, Case { is_test: false, ..Case::test(id, "", Status::Failed, message) });
+    }
+
+    pub(crate) fn add_failed_run(&mut self, message: String) {
+        self.add_broken(THE_RUN, message);
     }
 }

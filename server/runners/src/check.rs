@@ -11,8 +11,10 @@ use seed_workspace::process::find_program;
 use crate::allow::{AllowList, Rejected, check_paths};
 use crate::environment::{PYTHON_VARIABLES, import_roots, program_folders};
 use crate::linters::is_linter;
-use crate::runner::{self, RUNNERS, Runner, Selection};
+use crate::runner::{self, Django, Pytest, RUNNERS, Runner, Selection};
+use crate::script::{self, Script};
 use crate::spelling::plain;
+use crate::suite::python::configures_pytest;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Check {
@@ -43,23 +45,49 @@ pub enum NoCommand {
 
 impl Check {
     /// `words` is not empty. A known runner is given the flags that make it name each test.
-    pub fn new(mut words: Vec<String>, folder: &Path, snapshot: &Snapshot, target: &Source) -> Self {
-        let kind = if let Some(runner) = runner::started_by(&words) {
+    pub fn new(words: Vec<String>, folder: &Path, snapshot: &Snapshot, target: &Source) -> Self {
+        Self::with_programs_of(package_of(snapshot, target), words, folder, snapshot, target)
+    }
+
+    /// A command for the package in `folder`, which need not be the target's own.
+    pub(crate) fn in_package(words: Vec<String>, folder: &Path, snapshot: &Snapshot, target: &Source) -> Self {
+        Self::with_programs_of(folder, words, folder, snapshot, target)
+    }
+
+    fn with_programs_of(
+        package: &Path,
+        mut words: Vec<String>,
+        folder: &Path,
+        snapshot: &Snapshot,
+        target: &Source,
+    ) -> Self {
+        let (script, runner) = (Script::run_by(&words, folder, snapshot), runner::started_by(&words));
+        let kind = if let Some(runner) = runner {
             words = with_reporting_flags(runner, words);
+            Kind::Runner
+        } else if let Some(script) = script.as_ref().filter(|script| script.runner().is_some()) {
+            words = script.with_reporting_flags(words);
             Kind::Runner
         } else if is_linter(&plain(&words)) {
             Kind::Linter
         } else {
             Kind::Other
         };
-        let (root, package) = (snapshot.root(), package_of(snapshot, target));
+        let mut text = words.join(" ");
+        if let Some(script) = &script {
+            text.push_str(&script.text);
+        } else if kind == Kind::Other {
+            text.push_str(&script::text_of_files(&words, folder, snapshot));
+        }
+        let root = snapshot.root();
         let invocation = Invocation {
             words,
             folder: folder.to_owned(),
             path: program_folders(root, package),
             // A script or a makefile may start any of the runners.
-            variables: RUNNERS.iter().flat_map(|runner| runner.variables()).copied().chain(PYTHON_VARIABLES).collect(),
-            import_roots: import_roots(root, package, &target.path),
+            variables: RUNNERS.iter().flat_map(|runner| runner.variables(&text)).chain(PYTHON_VARIABLES).collect(),
+            import_roots: import_roots(root, package_of(snapshot, target), &target.path),
+            modules: RUNNERS.iter().flat_map(|runner| runner.modules()).copied().collect(),
         };
         Self { invocation, kind }
     }
@@ -74,12 +102,30 @@ impl Check {
         if tests.files.is_empty() {
             return Err(NoCommand::NoTests);
         }
-        let runner = runner::of_framework(&tests.framework)
+        let mut runner = runner::of_framework(&tests.framework)
             .ok_or_else(|| NoCommand::UnknownFramework(tests.framework.clone()))?;
-        let package = package_of(snapshot, target);
+        let mut package = package_of(snapshot, target);
+        // Django's tests need its settings and a database, which plain unittest does not set up.
+        if tests.framework == "unittest"
+            && let Some(site) = Django::folder_of(snapshot, &target.path)
+            && tests.files.iter().all(|file| file.starts_with(site))
+        {
+            if configures_pytest(snapshot, package) || configures_pytest(snapshot, site) {
+                runner = &Pytest;
+            } else {
+                (runner, package) = (&Django, site);
+            }
+        }
         let selection = Selection { root: snapshot.root(), package, target: &target.path, files: &tests.files };
         let launch = runner.launch(&selection);
-        let words: Vec<_> = launch.iter().map(ToString::to_string).chain(runner.arguments(&selection)).collect();
+        let mut words = runner::owned(launch);
+        let npm_test = runner::owned(&["npm", "test"]);
+        if allowed.covered_words(&npm_test).is_some() {
+            words.extend(
+                Script::run_by(&npm_test, package, snapshot).iter().flat_map(|script| script.setup_for(runner)),
+            );
+        }
+        words.extend(runner.arguments(&selection));
         if allowed.covered_words(&words).is_none() {
             return Err(NoCommand::NotAllowed(launch.join(" ")));
         }
@@ -115,6 +161,28 @@ impl Check {
         check
     }
 
+    /// The same command, made to end at its first failure if its runner can.
+    #[must_use]
+    pub fn stopping_at_first_failure(&self) -> Self {
+        let mut check = self.clone();
+        let Some(runner) = self.runner() else { return check };
+        let Invocation { words, variables, .. } = &mut check.invocation;
+        // Cargo then stops after the first target that fails.
+        words.retain(|word| word != "--no-fail-fast");
+        if let Some(flag) = runner
+            .stopping_flag()
+            .filter(|flag| !words.iter().any(|word| word.split('=').next() == flag.split('=').next()))
+        {
+            let plain = plain(words);
+            let at = words.len() - plain.len() + runner.reporting_flags(&plain).0;
+            words.insert(at, flag.to_owned());
+        }
+        if runner.framework() == Pytest.framework() && !variables.contains(&Pytest::STOP_EARLY) {
+            variables.push(Pytest::STOP_EARLY);
+        }
+        check
+    }
+
     /// The program that the command needs, if that is not installed.
     pub fn missing_program(&self) -> Option<&str> {
         let Invocation { words, path, folder, .. } = &self.invocation;
@@ -131,6 +199,11 @@ impl Check {
 }
 
 fn with_reporting_flags(runner: &dyn Runner, mut words: Vec<String>) -> Vec<String> {
+    // The runner takes only one report file.
+    while let Some(at) = words.iter().position(|word| script::names_report_file(word)) {
+        let end = if words[at].contains('=') { at + 1 } else { words.len().min(at + 2) };
+        words.drain(at..end);
+    }
     let plain = plain(&words);
     let (after, flags) = runner.reporting_flags(&plain);
     if flags.is_empty() {

@@ -3,15 +3,23 @@
 mod allow;
 mod cases;
 mod check;
+mod doc_examples;
 mod environment;
 mod linters;
 mod output;
+mod packages;
 mod results;
 mod runner;
+mod script;
 mod spelling;
+mod suite;
+#[cfg(test)]
+mod tests;
+mod types;
 
 pub use self::allow::{AllowList, Rejected};
 pub use self::cases::{Case, Cases, Status};
 pub use self::check::{Check, Kind, NoCommand, suggested_command};
 pub use self::environment::virtual_environment;
 pub use self::results::{Inconclusive, Results};
+pub use self::types::TypeError;

@@ -6,13 +6,14 @@ pub(crate) struct Linter {
     pub(crate) safe_flags: Option<&'static str>,
 }
 
-pub(crate) const LINTERS: [Linter; 7] = [
+pub(crate) const LINTERS: [Linter; 8] = [
     Linter { program: "ruff", safe_flags: Some("-q --check --diff --select --ignore --quiet --no-cache --no-fix") },
     Linter { program: "black", safe_flags: Some("-q --check --diff --quiet") },
     Linter { program: "mypy", safe_flags: Some("--strict --ignore-missing-imports") },
     Linter { program: "tsc", safe_flags: Some("-p --project --noEmit --strict --skipLibCheck") },
     Linter { program: "eslint", safe_flags: None },
-    Linter { program: "pyright", safe_flags: None },
+    Linter { program: "pyright", safe_flags: Some("-p --project --outputjson --warnings --level") },
+    Linter { program: "ty", safe_flags: Some("-q --quiet --output-format --error-on-warning") },
     Linter { program: "flake8", safe_flags: None },
 ];
 

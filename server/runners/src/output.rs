@@ -1,6 +1,6 @@
 //! Trims a tool's output to what a person needs.
 
-pub(crate) const MESSAGE_LINES: usize = 8;
+pub(crate) const MESSAGE_LINES: usize = 12;
 
 /// The last lines that are not blank.
 pub(crate) fn tail(text: &str, count: usize) -> String {
@@ -17,6 +17,34 @@ pub(crate) fn without_rulers(output: &str) -> String {
         _ => format!("{line}\n"),
     };
     output.lines().map(short).collect()
+}
+
+/// The end of the output of a run that failed, from its last error on if that is near.
+pub(crate) fn telling_end(output: &str) -> String {
+    let is_noise = |line: &str| {
+        line.is_empty() || ["at ", "npm ", "note: ", "Node.js v"].iter().any(|start| line.starts_with(start))
+    };
+    let output = without_rulers(output);
+    let lines: Vec<_> = output.lines().map(str::trim).filter(|line| !is_noise(line)).collect();
+    let end = &lines[lines.len().saturating_sub(4 * MESSAGE_LINES)..];
+    match end.iter().rposition(|line| line.contains("Error: ") || line.contains("Error [")) {
+        // What led up to the error follows it, since a message may be cut short.
+        Some(at) if at + 1 == end.len() => {
+            format!("{}\n{}", end[at], tail(&end[..at].join("\n"), MESSAGE_LINES - 1)).trim_end().to_owned()
+        }
+        Some(at) => head(end[at..].iter().copied()),
+        None => tail(&end.join("\n"), MESSAGE_LINES),
+    }
+}
+
+/// Without colours, and with plain line ends.
+pub(crate) fn plain_text(output: &str) -> String {
+    let mut parts = output.split("\u{1b}[");
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        text.push_str(part.split_once(|c: char| c.is_ascii_alphabetic()).map_or(part, |(_, rest)| rest));
+    }
+    text.replace("\r\n", "\n")
 }
 
 /// The first lines of a failure, without its stack.

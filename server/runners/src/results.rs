@@ -3,14 +3,17 @@
 use seed_sandbox::Run;
 use seed_workspace::process::Exit;
 
-use crate::cases::{Cases, Status};
+use crate::cases::{Case, Cases, Status};
 use crate::check::{Check, Kind};
-use crate::output::{MESSAGE_LINES, tail, without_rulers};
-use crate::runner::RUNNERS;
+use crate::output::{MESSAGE_LINES, tail, telling_end, without_rulers};
+use crate::runner::{Printed, RUNNERS};
 
 const OUTPUT_LINES: usize = 200;
 /// pytest and unittest exit with this when they find no test.
 const FOUND_NO_TEST: i32 = 5;
+/// Jest and Vitest exit with 1 then.
+const FOUND_NO_TEST_WORDS: [&str; 2] = ["No tests found, exiting", "No test files found, exiting"];
+const FAILURES_SHOWN: usize = 10;
 
 #[derive(Debug, Clone)]
 pub struct Results {
@@ -33,63 +36,67 @@ pub enum Inconclusive {
     RunnerMissing(&'static str),
     #[error("no test ran")]
     NoTests,
-    #[error("`{program}` ran no test: {last_line}")]
+    /// A type checker failed, and named no error in any file.
+    #[error("`{program}` failed: {last_line}")]
     FailedWithNoTests { program: String, last_line: String },
+}
+
+/// The exit code of a run that ended by itself.
+pub(crate) fn exit_code(run: &Run) -> Result<i32, Inconclusive> {
+    match run.ended.exit {
+        // The sandbox and shells report a signal as 128 plus its number.
+        Exit::Code(129..=159) | Exit::Killed => Err(Inconclusive::Crashed),
+        Exit::Code(code) => Ok(code),
+        Exit::TimedOut => Err(Inconclusive::TimedOut),
+        Exit::Flooded => Err(Inconclusive::Flooded),
+    }
 }
 
 impl Results {
     pub fn of(check: &Check, run: &Run) -> Result<Self, Inconclusive> {
-        let code = match run.ended.exit {
-            // The sandbox and shells report a signal as 128 plus its number.
-            Exit::Code(129..=159) | Exit::Killed => return Err(Inconclusive::Crashed),
-            Exit::Code(code) => code,
-            Exit::TimedOut => return Err(Inconclusive::TimedOut),
-            Exit::Flooded => return Err(Inconclusive::Flooded),
-        };
-        let output = run.ended.output();
-        let (cases, is_by_exit_code) = match check.runner() {
-            Some(runner) => {
-                let cases = runner.read(&output, &run.report);
-                if !cases.is_empty() {
-                    (cases, false)
-                } else if runner.is_missing(&output) {
-                    return Err(Inconclusive::RunnerMissing(runner.framework()));
-                } else if code == 0 || code == FOUND_NO_TEST {
-                    return Err(Inconclusive::NoTests);
-                } else {
-                    let last_line = tail(&output, 1).chars().take(120).collect();
-                    return Err(Inconclusive::FailedWithNoTests {
-                        program: check.invocation.words[0].clone(),
-                        last_line,
-                    });
-                }
+        let (code, printed) = (exit_code(run)?, Printed::of(run, &check.invocation.folder));
+        let mut cases = match check.runner() {
+            Some(runner) => runner.read(&printed),
+            None if check.kind == Kind::Linter => Cases::default(),
+            None => {
+                RUNNERS.iter().map(|runner| runner.read(&printed)).find(|cases| !cases.is_empty()).unwrap_or_default()
             }
-            None => match cases_of_script(check, &output, &run.report, code) {
-                Some(cases) => (cases, false),
-                None => (exit_code_as_case(check, &output, code), true),
-            },
         };
-        let mut output = without_rulers(&output);
-        // A runner that writes a report does not print its failures.
-        if !run.report.is_empty() {
-            output.extend(cases.with(Status::Failed).map(|(id, case)| format!("{id}\n{}\n", case.message)));
+        let is_by_exit_code = cases.is_empty() && check.kind != Kind::Runner;
+        if is_by_exit_code {
+            cases = exit_code_as_case(check, &printed.output, code);
+        } else if cases.is_empty() {
+            if let Some(runner) = check.runner().filter(|runner| runner.is_missing(&printed.output)) {
+                return Err(Inconclusive::RunnerMissing(runner.framework()));
+            }
+            let says_none = FOUND_NO_TEST_WORDS.iter().any(|words| printed.output.contains(words));
+            if code == 0 || says_none || (code == FOUND_NO_TEST && check.runner().is_some()) {
+                return Err(Inconclusive::NoTests);
+            }
+        }
+        if code != 0 && !cases.has(Status::Failed) {
+            cases.add_failed_run(
+                format!("{}\nThe exit code was {code}.", telling_end(&printed.output)).trim().to_owned(),
+            );
+        }
+        let mut output = without_rulers(&printed.output);
+        // Events are not for people to read.
+        if output.contains("\"Action\":") {
+            output =
+                output.lines().filter(|line| !line.contains("\"Action\":")).flat_map(|line| [line, "\n"]).collect();
+        }
+        // The failures come last, where the cut spares them, and a runner that writes a report may not print them.
+        if !is_by_exit_code {
+            let failures = cases.with(Status::Failed).take(FAILURES_SHOWN);
+            output.extend(failures.map(|(id, case)| format!("{id}\n{}\n", case.message)));
         }
         Ok(Self { cases, is_by_exit_code, output: tail(&output, OUTPUT_LINES) })
     }
 }
 
-/// The tests of a runner that a script started, if they explain the script's exit code.
-fn cases_of_script(check: &Check, output: &str, report: &str, code: i32) -> Option<Cases> {
-    if check.kind == Kind::Linter {
-        return None;
-    }
-    let cases = RUNNERS.iter().map(|runner| runner.read(output, report)).find(|cases| !cases.is_empty())?;
-    if code == 0 || cases.has(Status::Failed) { Some(cases) } else { None }
-}
-
 fn exit_code_as_case(check: &Check, output: &str, code: i32) -> Cases {
-    let status = if code == 0 { Status::Passed } else { Status::Failed };
+    let (line, status) = (check.line(), if code == 0 { Status::Passed } else { Status::Failed });
     let mut cases = Cases::default();
-    cases.add(&check.line(), &check.line(), status, tail(output, 2 * MESSAGE_LINES));
+    cases.add(&line, Case { is_test: false, ..Case::test(&line, &line, status, tail(output, MESSAGE_LINES)) });
     cases
 }

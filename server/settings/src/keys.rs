@@ -11,10 +11,12 @@ use crate::{BackendConfig, McpServer, Names, RunCommands, SandboxSettings, liste
 
 pub const BUILT_IN_ENGINE: &str = "rules";
 
-const ALLOWED_BY_DEFAULT: [&str; 14] = [
+const ALLOWED_BY_DEFAULT: [&str; 19] = [
     "pytest",
     "python -m pytest",
     "python -m unittest",
+    "python -m doctest",
+    "python manage.py test",
     "vitest",
     "jest",
     "node --test",
@@ -22,9 +24,12 @@ const ALLOWED_BY_DEFAULT: [&str; 14] = [
     "cargo test",
     "cargo check",
     "go test",
+    "go vet",
     "ruff",
     "black",
     "mypy",
+    "pyright",
+    "ty",
     "tsc",
 ];
 
@@ -59,9 +64,9 @@ pub struct Settings {
     pub run_commands: Option<RunCommands>,
     /// † The leading words of the commands that may run as checks. It replaces the default list.
     pub allowed_commands: Option<Names>,
-    /// † The command that runs the tests, from the project's root. The default is detected, and runs only the related ones.
+    /// † The command that runs the tests, from the project's root. The default is detected.
     pub test_command: Option<Names>,
-    /// † How long one command may take. The default is 60, and a time-out means untested.
+    /// † How long one command may take. The default is 60.
     pub test_timeout_seconds: Option<Seconds>,
     /// † What a check may reach.
     pub sandbox: Option<SandboxSettings>,

@@ -17,7 +17,7 @@ use seed_grammars::{Family, NodeExt as _, Parsed};
 use seed_protocol::{ContextScope, Error, Result};
 use seed_workspace::Snapshot;
 
-pub use self::related::{RelatedTests, package_of};
+pub use self::related::{RelatedTests, framework_of, package_of};
 use crate::Scope;
 use crate::paths::distance;
 

@@ -30,6 +30,11 @@ pub fn package_of<'a>(snapshot: &'a Snapshot, file: &'a Source) -> &'a Path {
     snapshot.nearest_with(&file.path, manifests).unwrap_or(snapshot.root())
 }
 
+/// The framework that the tests of a file use.
+pub fn framework_of(snapshot: &Snapshot, file: &Source) -> Option<&'static str> {
+    usual_place(snapshot, file).map(|(_, framework)| framework)
+}
+
 fn usual_place(snapshot: &Snapshot, file: &Source) -> Option<(PathBuf, &'static str)> {
     let parsed = file.parsed()?;
     let subject = Subject { snapshot, path: &file.path, parsed, names: Vec::new(), function: None };

@@ -1,37 +1,82 @@
 //! What Seed knows about a test runner. A new one is a file here, and an entry in [`RUNNERS`].
 
 mod cargo;
+mod django;
+mod doctest;
 mod go;
+mod ids;
 mod jest;
 mod node;
 mod pytest;
+mod records;
+mod tap;
 mod unittest;
 mod vitest;
 
 use std::path::{Path, PathBuf};
 
+use seed_sandbox::Run;
+
+pub(crate) use self::django::Django;
+pub(crate) use self::doctest::Doctest;
+pub(crate) use self::pytest::Pytest;
 use crate::cases::Cases;
+use crate::output::plain_text;
 use crate::spelling::plain;
 
-/// The output of a script that may have started any of them is tried on each, in this order.
-pub(crate) const RUNNERS: [&dyn Runner; 7] =
-    [&jest::Jest, &vitest::Vitest, &pytest::Pytest, &node::Node, &cargo::Cargo, &go::Go, &unittest::Unittest];
+/// Order matters: the output of an unknown command, such as `make test`, is tried on each reader in turn.
+pub(crate) const RUNNERS: [&dyn Runner; 9] = [
+    &vitest::Vitest,
+    &jest::Jest,
+    &Pytest,
+    &node::Node,
+    &cargo::Cargo,
+    &go::Go,
+    &unittest::Unittest,
+    &Django,
+    &Doctest,
+];
 
 pub(crate) trait Runner: Sync {
     /// The name that `seed_context::testing` gives to the framework.
     fn framework(&self) -> &'static str;
 
-    /// How its commands begin, in their plain spelling.
+    /// How its commands begin, once `spelling::plain` has taken off `npx`, `uv run` and the like.
     fn leading_words(&self) -> &'static [&'static str];
 
-    /// The flags that only choose tests or shape the output, which a backend may add. Spaces part them.
+    /// The flags that only choose tests or shape the output, which a backend may add. Space-separated.
     fn safe_flags(&self) -> &'static str;
 
-    /// The flags that make a command name each test, and how many of its plain `words` stand before them.
+    /// The index in `words` at which to insert the flags that make a command name each test, and those flags.
     fn reporting_flags(&self, words: &[&str]) -> (usize, Vec<String>);
 
-    /// What became of each test. `report` is the text of the file that `seed_sandbox::REPORT` stands for.
-    fn read(&self, output: &str, report: &str) -> Cases;
+    /// What became of each test.
+    fn read(&self, printed: &Printed<'_>) -> Cases;
+
+    /// Whether a command, in its plain spelling, starts it.
+    fn is_started_by(&self, words: &[&str]) -> bool {
+        words.starts_with(self.leading_words())
+    }
+
+    /// The reporting flags that can follow a package's script whose last command is `words`.
+    fn flags_after_script(&self, _words: &[&str]) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The flags with a value that tests may need, which a run of a few files takes over from the package's script.
+    fn setup_flags(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The flag that ends a run at its first failure.
+    fn stopping_flag(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Python modules of Seed's own that it needs, by file name.
+    fn modules(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
 
     /// The words that start it on a selection, before the arguments.
     fn launch(&self, _: &Selection<'_>) -> &'static [&'static str] {
@@ -48,8 +93,9 @@ pub(crate) trait Runner: Sync {
         owned(&[self.leading_words(), &[file]].concat())
     }
 
-    fn variables(&self) -> &'static [(&'static str, &'static str)] {
-        &[]
+    /// The variables for a command that may start it. `text` is the command, and the scripts that it is known to run.
+    fn variables(&self, _text: &str) -> Vec<(&'static str, &'static str)> {
+        Vec::new()
     }
 
     /// More folders from which a selection's tests import Python modules.
@@ -68,6 +114,23 @@ pub(crate) trait Runner: Sync {
     }
 }
 
+/// What a run left to read.
+pub(crate) struct Printed<'a> {
+    /// Standard output, and then standard error.
+    pub(crate) output: String,
+    /// The text of the file that `seed_sandbox::REPORT` stands for.
+    pub(crate) report: &'a str,
+    /// The folder of the real project in which the command ran.
+    pub(crate) folder: &'a Path,
+}
+
+impl<'a> Printed<'a> {
+    pub(crate) fn of(run: &'a Run, folder: &'a Path) -> Self {
+        let output = plain_text(&format!("{}\n{}", run.ended.stdout, run.ended.stderr));
+        Self { output, report: &run.report, folder }
+    }
+}
+
 /// The tests to run for a change.
 pub(crate) struct Selection<'a> {
     pub(crate) root: &'a Path,
@@ -79,7 +142,7 @@ pub(crate) struct Selection<'a> {
 
 impl Selection<'_> {
     /// A path from the package's folder, which no runner can take for a flag.
-    fn argument_for(&self, path: &Path) -> String {
+    pub(crate) fn argument_for(&self, path: &Path) -> String {
         let name = path.strip_prefix(self.package).unwrap_or(path).to_string_lossy().replace('\\', "/");
         if name.starts_with(['-', '@']) { format!("./{name}") } else { name }
     }
@@ -91,52 +154,9 @@ pub(crate) fn of_framework(framework: &str) -> Option<&'static dyn Runner> {
 
 pub(crate) fn started_by(words: &[String]) -> Option<&'static dyn Runner> {
     let plain = plain(words);
-    RUNNERS.into_iter().find(|runner| plain.starts_with(runner.leading_words()))
+    RUNNERS.into_iter().find(|runner| runner.is_started_by(&plain))
 }
 
-fn owned(words: &[&str]) -> Vec<String> {
+pub(crate) fn owned(words: &[&str]) -> Vec<String> {
     words.iter().map(ToString::to_string).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::cases::Status;
-
-    /// What each runner really wrote for one test that passes, one that fails with a 3 in its message, and one skipped.
-    fn recorded(framework: &str) -> (&'static str, &'static str) {
-        match framework {
-            "jest" => ("", include_str!("../../fixtures/jest.json")),
-            "vitest" => ("", include_str!("../../fixtures/vitest.json")),
-            "pytest" => (include_str!("../../fixtures/pytest.txt"), ""),
-            "unittest" => (include_str!("../../fixtures/unittest.txt"), ""),
-            "node:test" => (include_str!("../../fixtures/node.txt"), ""),
-            "cargo test" => (include_str!("../../fixtures/cargo.txt"), ""),
-            "go test" => (include_str!("../../fixtures/go.txt"), ""),
-            other => panic!("record a run of {other} in the fixtures folder"),
-        }
-    }
-
-    #[test]
-    fn each_runner_reads_its_own_output() {
-        for runner in RUNNERS {
-            let (output, report) = recorded(runner.framework());
-            let cases = runner.read(output, report);
-            let names = |status| cases.with(status).map(|(_, case)| case.name.replace('_', "").to_lowercase());
-            assert!(names(Status::Passed).eq(["testpasses"]) && names(Status::Failed).eq(["testfails"]), "{cases:#?}");
-            assert_eq!(names(Status::Skipped).count(), 1, "{cases:#?}");
-            assert!(cases.with(Status::Failed).all(|(_, case)| case.message.contains('3')), "{cases:#?}");
-        }
-    }
-
-    #[test]
-    fn no_runner_misreads_the_output_of_another() {
-        for writer in RUNNERS {
-            let (output, report) = recorded(writer.framework());
-            let own = format!("{:?}", writer.read(output, report));
-            for cases in RUNNERS.map(|reader| reader.read(output, report)) {
-                assert!(cases.is_empty() || format!("{cases:?}") == own, "{cases:#?}");
-            }
-        }
-    }
 }

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Runner, Selection, owned};
-use crate::cases::{Cases, Status};
-use crate::output::tail;
+use super::{Printed, Runner, Selection, owned};
+use crate::cases::{Case, Cases, Status};
+use crate::output::{head, telling_end};
 
 const BETWEEN_FAILURES: &str = "\n======================================================================\n";
+const FIXTURES: [&str; 4] = ["setUpClass", "tearDownClass", "setUpModule", "tearDownModule"];
 
 pub(super) struct Unittest;
 
@@ -33,11 +34,15 @@ impl Runner for Unittest {
         folders.filter(|folder| !folder.join("__init__.py").exists()).map(Path::to_owned).collect()
     }
 
-    fn read(&self, output: &str, _: &str) -> Cases {
-        let mut cases = Cases::default();
+    fn stopping_flag(&self) -> Option<&'static str> {
+        Some("-f")
+    }
+
+    fn read(&self, printed: &Printed<'_>) -> Cases {
+        let (output, mut cases) = (&printed.output, Cases::default());
         if !output.contains("\nRan ") {
             if output.contains("Traceback") && output.contains("loadTestsFromName") {
-                cases.add("loading the tests", "", Status::Failed, tail(output, 4));
+                cases.add_broken("loading the tests", telling_end(output));
             }
             return cases;
         }
@@ -52,12 +57,13 @@ impl Runner for Unittest {
                 _ => continue,
             };
             if let Some((id, name)) = current.take() {
-                cases.add(id, name, status, String::new());
+                cases.add(id, Case::test(id, name, status, String::new()));
             }
         }
         for failure in sections {
             if let Some((id, name)) = failure.split_once(": ").and_then(|(_, rest)| test_named_in(rest)) {
-                cases.add(id, name, Status::Failed, message_of(failure));
+                let is_test = !id.contains("(unittest.loader.") && !FIXTURES.contains(&name);
+                cases.add(id, Case { is_test, ..Case::test(id, name, Status::Failed, message_of(failure)) });
             }
         }
         cases
@@ -70,11 +76,16 @@ fn test_named_in(line: &str) -> Option<(&str, &str)> {
     Some((&line[..name.len() + 3 + rest.find(')')?], name))
 }
 
+/// The exception, and then the line that raised it.
 fn message_of(failure: &str) -> String {
-    let trace = failure.split("\n---").nth(1).unwrap_or(failure).lines().skip(1);
+    let rule = format!("\n{}\n", "-".repeat(70));
+    let trace = failure.split(&rule).nth(1).unwrap_or(failure).lines();
     // What the test printed comes last, and would crowd out the failure.
-    let trace = trace.take_while(|line| !matches!(*line, "Stdout:" | "Stderr:"));
-    let is_telling =
-        |line: &&str| !line.starts_with("  File") && !line.starts_with("Trace") && line.contains(char::is_alphanumeric);
-    tail(&trace.filter(is_telling).collect::<Vec<_>>().join("\n"), 6)
+    let lines: Vec<_> = trace.take_while(|line| !matches!(*line, "Stdout:" | "Stderr:")).collect();
+    let last_frame = lines.iter().rposition(|line| line.starts_with("  File ")).unwrap_or(0);
+    let from_frame = &lines[last_frame..];
+    let frame_length = from_frame.iter().take_while(|line| line.starts_with(' ')).count();
+    let (frame, exception) = from_frame.split_at(frame_length);
+    let source = frame.iter().skip(1).filter(|line| line.contains(char::is_alphanumeric));
+    head(exception.iter().chain(source).copied())
 }

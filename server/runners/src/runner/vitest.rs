@@ -3,8 +3,9 @@
 use seed_sandbox::REPORT;
 
 use super::jest::Jest;
-use super::{Runner, Selection, owned};
+use super::{Printed, Runner, Selection, owned};
 use crate::cases::Cases;
+use crate::output::head;
 
 pub(super) struct Vitest;
 
@@ -22,7 +23,7 @@ impl Runner for Vitest {
     }
 
     fn reporting_flags(&self, words: &[&str]) -> (usize, Vec<String>) {
-        let mut flags = vec!["--reporter=json".into(), format!("--outputFile={REPORT}")];
+        let mut flags = reporters(words);
         if words.get(1) == Some(&"run") {
             return (2, flags);
         }
@@ -39,7 +40,38 @@ impl Runner for Vitest {
         owned(&["vitest", "run", file])
     }
 
-    fn read(&self, output: &str, report: &str) -> Cases {
-        Jest.read(output, report)
+    fn flags_after_script(&self, words: &[&str]) -> Vec<String> {
+        let mut flags = reporters(words);
+        if !words.contains(&"run") && !words.contains(&"--run") {
+            flags.insert(0, "--run".into());
+        }
+        flags
     }
+
+    fn setup_flags(&self) -> &'static [&'static str] {
+        &["--config", "-c", "--environment", "--mode"]
+    }
+
+    fn stopping_flag(&self) -> Option<&'static str> {
+        Some("--bail=1")
+    }
+
+    fn read(&self, printed: &Printed<'_>) -> Cases {
+        let mut cases = Jest.read(printed);
+        // The report leaves these out, and an old failure would explain the exit code.
+        if let Some((_, errors)) = printed.output.split_once("\nVitest caught ") {
+            let first = errors.lines().skip_while(|line| !line.starts_with('⎯'));
+            let first =
+                first.map(|line| line.trim_matches(['⎯', ' '])).take_while(|line| !line.starts_with("This error"));
+            cases.add_failed_run(head(first));
+        }
+        cases
+    }
+}
+
+/// Only a reporter for people prints an error that no test caught.
+fn reporters(words: &[&str]) -> Vec<String> {
+    // The flag's two forms do not mix.
+    let form = if words.iter().any(|word| word.starts_with("--outputFile.")) { ".json" } else { "" };
+    vec!["--reporter=json".into(), "--reporter=dot".into(), format!("--outputFile{form}={REPORT}")]
 }
