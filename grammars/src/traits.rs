@@ -64,7 +64,7 @@ pub struct Traits {
     pub parser_stops_at_first_error: bool,
     /// A word that every import contains. The search for imports ends at its last occurrence.
     pub import_keyword: Option<&'static str>,
-    /// How the kinds of node end that may hold a file's own imports, such as an `if` around them.
+    /// Suffixes of the kinds of node that may hold a file's top-level imports, such as an `if` around them.
     pub import_containers: &'static [&'static str],
     /// Whether a file lists its imports in one block, so that a new statement cannot be copied in as it is.
     pub has_import_blocks: bool,

@@ -32,7 +32,7 @@ fn comment_marker(extension: &str) -> &'static str {
 }
 
 /// Whether a comment is an instruction to a tool, such as `// eslint-disable`. Such a comment counts as code.
-pub(crate) fn is_directive(comment: &str) -> bool {
+pub fn is_directive(comment: &str) -> bool {
     const MARKS: [&str; 30] = [
         "eslint-",
         "@ts-",

@@ -31,7 +31,7 @@ impl Proposal {
 
 #[cfg(test)]
 mod tests {
-    use seed_verify::{Evidence, Failure, FailureCause, Pass, Verdict};
+    use seed_verify::{Evidence, Failure, FailureCause, Pass, TestScope, Verdict};
 
     use super::*;
     use crate::Warning;
@@ -39,10 +39,16 @@ mod tests {
     #[test]
     fn the_first_rule_that_fits_counts() {
         use Decision::*;
-        let evidence = |verdict| Evidence { verdict, notes: Vec::new() };
+        let evidence = |verdict| Box::new(Evidence { verdict, ..Evidence::default() });
         let cause = FailureCause::NewTestsDoNotLoad;
-        let failed = evidence(Verdict::Failed(Failure { cause, details: String::new(), output: String::new() }));
-        let passed = evidence(Verdict::Passed(vec![Pass::Tests { passed: 1, failed_before: 0 }]));
+        let failed = evidence(Verdict::Failed(Failure {
+            cause,
+            tests: Vec::new(),
+            details: String::new(),
+            output: String::new(),
+        }));
+        let passed =
+            evidence(Verdict::Passed(vec![Pass::Tests { passed: 1, failed_before: 0, scope: TestScope::All }]));
         let warnings = vec![Warning::OtherFile("deletes a".into())];
         let models = Proposal { is_models_code: true, ..Proposal::default() };
         for (proposal, expected) in [

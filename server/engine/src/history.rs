@@ -12,7 +12,7 @@ use seed_workspace::{Access, Snapshot, disk};
 use serde::{Deserialize, Serialize};
 
 use crate::trajectory::Fate;
-use crate::{Warning, carry};
+use crate::{Warning, rebase_change};
 
 const FORMAT_VERSION: u32 = 1;
 const MAX_RECORDS: usize = 200;
@@ -133,7 +133,7 @@ impl Record {
         };
         let inverse =
             Change::new(self.files.iter().filter_map(|file| FileChange::between(source(&file.new), source(&file.old))));
-        carry(&inverse, now).map_err(|error| {
+        rebase_change(&inverse, now).map_err(|error| {
             error.prefixed(format!("Undoing {} would lose later work.", self.title)).hint("Take that back first.")
         })
     }

@@ -3,7 +3,7 @@
 use seed_protocol::{Error, Result};
 use seed_workspace::Snapshot;
 
-use crate::{Finished, Outcome, Proposal, Warning, carry};
+use crate::{Finished, Outcome, Proposal, Warning, rebase_change};
 
 impl Finished {
     /// Adds another outcome of the same action. `snapshot` is what this one was made from. A failure changes nothing.
@@ -46,7 +46,7 @@ impl Proposal {
         if next.change.paths().any(|file| self.change.paths().any(|other| other.path == file.path)) {
             let clash =
                 |_| Error::refused("Two parts of the work change the same lines.").hint("Run it on less at a time.");
-            next.change = carry(&next.change, &snapshot.with_change(&self.change)).map_err(clash)?;
+            next.change = rebase_change(&next.change, &snapshot.with_change(&self.change)).map_err(clash)?;
         }
         if self.change.is_empty() {
             self.evidence.verdict = next.evidence.verdict;

@@ -6,7 +6,7 @@ use seed_settings::{Settings, state};
 use seed_workspace::{Snapshot, disk, git};
 
 /// Rebases a change onto the files as they are now. Errors have no hint, since the next step depends on the caller.
-pub fn carry(change: &Change, now: &Snapshot) -> Result<Change> {
+pub fn rebase_change(change: &Change, now: &Snapshot) -> Result<Change> {
     let mut carried = Vec::new();
     let mut merged = Vec::new();
     for file in &change.files {

@@ -22,7 +22,7 @@ pub use decision::Decision;
 pub use history::write_to_disk;
 pub use host::{Consent, Event, Host, Question};
 pub use job::{Caller, Job, Task};
-pub use landing::{carry, recover_writes, stash_before};
+pub use landing::{rebase_change, recover_writes, stash_before};
 pub use outcome::{Finished, Outcome, Proposal};
 pub use problems::FileKind;
 pub use verification::{policy, sandbox_options};

@@ -42,9 +42,9 @@ pub struct Proposal {
     pub validation_steps: Vec<String>,
     /// Set where the answer's format was `shell_commands`.
     pub shell_commands: Option<Vec<String>>,
-    pub evidence: Evidence,
+    pub evidence: Box<Evidence>,
     /// The project as the job saw it, and as the tests ran on it.
-    pub tested_on: Option<Arc<Snapshot>>,
+    pub base_snapshot: Option<Arc<Snapshot>>,
     /// What a workflow's other steps said of the change.
     pub remarks: Vec<String>,
     /// The trajectories of the jobs that made it.
@@ -53,7 +53,7 @@ pub struct Proposal {
 
 impl Proposal {
     /// What was checked, in a few words.
-    pub fn checks(&self) -> String {
+    pub fn label(&self) -> String {
         let mut changed = self.change.files.iter().filter_map(|file| file.after()).peekable();
         let is_parsed = changed.peek().is_some() && changed.all(|file| file.language.is_some());
         let parsed = if is_parsed { "parsed" } else { "not parsed" };
@@ -64,7 +64,7 @@ impl Proposal {
     #[must_use]
     pub fn as_of(&self, now: &Snapshot) -> Self {
         let mut proposal = self.clone();
-        if self.evidence.is_pass() && self.tested_on.as_ref().is_some_and(|then| then.differs_from(now)) {
+        if self.evidence.is_pass() && self.base_snapshot.as_ref().is_some_and(|then| then.differs_from(now)) {
             proposal.evidence.verdict = Verdict::Untested(Some(Untested::Stale));
         }
         proposal
@@ -101,7 +101,7 @@ impl Proposal {
     /// A diff for people, which `git apply` takes too.
     pub fn review(&self, title: &str, maker: &str) -> String {
         let mut header =
-            vec![format!("Seed: {title}"), format!("Made by {maker}"), format!("Checked: {}", self.checks())];
+            vec![format!("Seed: {title}"), format!("Made by {maker}"), format!("Checked: {}", self.label())];
         header.extend(self.concerns().map(|concerns| format!("Warning: {concerns}")));
         let not_run = self.suggested_commands().filter(|command| !self.evidence.accounts_for(command));
         header.extend(not_run.map(|command| format!("Suggested: {command}")));

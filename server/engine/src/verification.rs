@@ -75,7 +75,7 @@ impl<'a> Verification<'a> {
         if matches!(kind, ChangeKind::Joined) {
             proposal.evidence.verdict = proposal.evidence.verdict.clone().and(verified.evidence.verdict);
         } else {
-            proposal.evidence = verified.evidence;
+            *proposal.evidence = verified.evidence;
         }
         self.recorder.event(&Event::Tested(proposal));
     }

@@ -1,11 +1,65 @@
 //! What running the project's tools showed about a change. `words.rs` turns it into labels and sentences.
 
+use std::path::PathBuf;
+
+use seed_runners::{Inconclusive, TypeError};
+
 use crate::untested::Untested;
 
 #[derive(Debug, Clone, Default)]
 pub struct Evidence {
     pub verdict: Verdict,
     pub notes: Vec<Note>,
+    /// The definitions that changed. Tests are not among them.
+    pub definitions: Vec<Judged>,
+    pub tests: TestRun,
+    /// The type checker's new errors.
+    pub type_errors: Vec<TypeError>,
+}
+
+/// What is known of one changed definition, from the worst to the best.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// The change that it is part of is broken.
+    Differs,
+    Unknown,
+    /// A test that runs it fails on the old code, and passes on the new.
+    Meant,
+    /// Every changed line ran in passing tests.
+    Same,
+}
+
+#[derive(Debug, Clone)]
+pub struct Judged {
+    pub name: String,
+    pub file: PathBuf,
+    /// Its lines in the new text, or in the old if it was removed.
+    pub start: usize,
+    pub end: usize,
+    /// `None` for a new definition that nothing calls.
+    pub standing: Option<Standing>,
+    pub is_by_tests: bool,
+    /// The changed lines that no passing test ran.
+    pub unreached: Vec<usize>,
+    pub reason: Option<Untested>,
+    /// The id of the test that makes it `Meant`.
+    pub meant_by: Option<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct TestRun {
+    pub scope: TestScope,
+    pub passed: usize,
+    /// The ids of the tests that newly fail.
+    pub failed: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum TestScope {
+    #[default]
+    None,
+    Related,
+    All,
 }
 
 #[derive(Debug, Clone)]
@@ -23,7 +77,11 @@ pub enum Pass {
     Tests {
         passed: usize,
         failed_before: usize,
+        scope: TestScope,
     },
+    /// Only comments or layout changed, so nothing had to run.
+    NoCodeChanged,
+    DocExamples(usize),
     /// A command that names no tests passed, and reaches the change.
     Command(String),
     NewTests(NewTests),
@@ -43,6 +101,8 @@ pub struct NewTests {
 #[derive(Debug, Clone)]
 pub struct Failure {
     pub cause: FailureCause,
+    /// The ids of the tests that newly fail.
+    pub tests: Vec<String>,
     /// The first failures, with nothing in them that must stay home.
     pub details: String,
     /// The end of the run's output, for the user.
@@ -58,6 +118,11 @@ pub enum FailureCause {
     },
     /// A command that names no tests passed before, and now fails.
     Command(String),
+    /// The tests no longer load or build, or their run fails though no test does.
+    Suite,
+    /// The tests crash, hang or print without end, and did not before.
+    Abrupt(Inconclusive),
+    TypeErrors(usize),
     /// None of the new tests both passes and notices broken code.
     NoUsefulTest(NewTests),
     NewTestsDoNotLoad,
@@ -69,6 +134,8 @@ pub enum Note {
     NoNewFailure { command: String },
     ProvesNothing { command: String, reason: Untested },
     NotRun { command: String, reason: Untested },
+    Flaky { test: String },
+    NotCode { file: String },
     FailingTestDropped { name: String, message: String },
     WeakTestDropped { name: String },
 }
@@ -94,7 +161,26 @@ impl Verdict {
 
 impl Evidence {
     pub(crate) fn untested(reason: Untested) -> Self {
-        Self { verdict: Verdict::Untested(Some(reason)), notes: Vec::new() }
+        Self { verdict: Verdict::Untested(Some(reason)), ..Self::default() }
+    }
+
+    /// The standing of the whole change, which is that of its worst definition.
+    pub fn standing(&self) -> Standing {
+        if self.is_failure() {
+            return Standing::Differs;
+        }
+        let worst = self.definitions.iter().filter_map(|judged| judged.standing).min();
+        let is_unproven = matches!(self.verdict, Verdict::Untested(_)) && self.tests.scope == TestScope::None;
+        worst.unwrap_or(if is_unproven { Standing::Unknown } else { Standing::Same })
+    }
+
+    /// Whether code changed, and nothing was allowed to run.
+    pub fn was_forbidden(&self) -> bool {
+        let is_forbidden = matches!(
+            self.verdict,
+            Verdict::Untested(Some(Untested::Forbidden | Untested::NotTrusted | Untested::NotApproved(_)))
+        );
+        is_forbidden && !self.definitions.is_empty()
     }
 
     pub fn is_pass(&self) -> bool {
@@ -112,7 +198,7 @@ impl Evidence {
     /// Whether this rests on runs of the project's tests with one change each, and none with all of the changes.
     pub fn passed_only_apart(&self) -> bool {
         let Verdict::Passed(passes) = &self.verdict else { return false };
-        passes.iter().filter(|pass| !matches!(pass, Pass::NewTests(_))).count() > 1
+        passes.iter().filter(|pass| matches!(pass, Pass::Tests { .. } | Pass::Command(_))).count() > 1
     }
 
     /// Whether this says what became of a suggested command.
@@ -121,7 +207,7 @@ impl Evidence {
             Note::NoNewFailure { command } | Note::ProvesNothing { command, .. } | Note::NotRun { command, .. } => {
                 command.contains(suggested)
             }
-            Note::FailingTestDropped { .. } | Note::WeakTestDropped { .. } => false,
+            _ => false,
         };
         !matches!(self.verdict, Verdict::Untested(_)) || self.notes.iter().any(is_about)
     }
@@ -133,9 +219,10 @@ mod tests {
 
     #[test]
     fn joined_changes_get_the_worse_verdict() {
-        let passed = |passed| Verdict::Passed(vec![Pass::Tests { passed, failed_before: 0 }]);
+        let passed = |passed| Verdict::Passed(vec![Pass::Tests { passed, failed_before: 0, scope: TestScope::All }]);
         let cause = FailureCause::Command("make test".into());
-        let failed = Verdict::Failed(Failure { cause, details: String::new(), output: String::new() });
+        let failed =
+            Verdict::Failed(Failure { cause, tests: Vec::new(), details: String::new(), output: String::new() });
         let unreached = Verdict::Untested(Some(Untested::NotReached));
         let from_worst = [failed, unreached, Verdict::Untested(None), passed(1)];
         for (index, worse) in from_worst.iter().enumerate() {

@@ -1,185 +1,265 @@
-//! A change must not newly fail a test, and counts as tested only where a test that passes really runs it.
+//! Judges a change by the project's own tests and type checker. It must break nothing, and it counts as tested only
+//! where passing tests run every line that it changes.
 
-use std::sync::Arc;
-
-use seed_context::testing::RelatedTests;
-use seed_edit::check::is_test_path;
-use seed_edit::sabotage::{self, Damage, changed_ranges};
-use seed_edit::{Change, FileChange, Source};
-use seed_runners::{Check, Inconclusive, Kind, NoCommand, Results, Status};
+use seed_runners::{Check, Inconclusive, Kind as CheckKind, NoCommand, Status};
 use seed_workspace::Snapshot;
 
-use crate::evidence::{Evidence, Failure, FailureCause, Note, Pass, Verdict};
-use crate::policy::Policy;
+use crate::checks::{Tests, suggested_checks};
+use crate::definitions::{Cut, Kind};
+use crate::evidence::{Evidence, Failure, Judged, Note, Pass, Standing, TestRun, TestScope, Verdict};
+use crate::needs::Planner;
+use crate::observe::{Observed, Stop, Versions, observe};
+use crate::old_code::OldCode;
+use crate::probes::Probes;
+use crate::reach::Reach;
 use crate::session::Session;
-use crate::subject::Subject;
+use crate::subject::{ChangeKind, Subject};
 use crate::untested::Untested;
+use crate::{doc_examples, type_errors};
 
-pub(crate) const MAX_SUGGESTED: usize = 8;
-const MAX_RUNNERS: usize = 4;
+/// The runs of a change in which nothing newly failed.
+#[derive(Default)]
+struct Runs {
+    related: Vec<Observed>,
+    suites: Vec<Observed>,
+    suggested: Vec<Observed>,
+    /// Whether every suite ran to its end.
+    is_whole: bool,
+    /// Why a command proved nothing, or why there was none.
+    lack: Option<Untested>,
+    /// The files whose changed doc examples all passed, each with their number.
+    examples: Vec<(std::path::PathBuf, usize)>,
+}
 
-/// Runs the suggested commands and, where `is_code` says that behaviour could change, the related tests.
-pub(crate) async fn test_change(session: &Session<'_>, subject: Subject<'_>, is_code: bool) -> Evidence {
-    let Subject { change, before, suggested, .. } = subject;
-    let Some(first_file) = change.files.first() else { return Evidence::default() };
-    let after = before.with_change(change);
-    let (mut checks, mut notes, mut reason) = (Vec::new(), Vec::new(), None);
-    if is_code {
-        for related in related_checks(&session.policy, change, before).into_iter().take(MAX_RUNNERS) {
-            match related {
-                Ok(check) => checks.push(check),
-                Err(why) => reason = reason.or(Some(why.into())),
+impl Runs {
+    /// The runs that the verdict rests on. A suite repeats the related tests, and with the project's own flags.
+    fn counted(&self) -> Vec<&Observed> {
+        let suggested = self.suggested.iter().filter(|run| run.check.kind != CheckKind::Linter);
+        let has_passed = |run: &&Observed| run.results.cases.has(Status::Passed);
+        let candidates: [Vec<&Observed>; 3] = [
+            if self.is_whole { self.suites.iter().collect() } else { Vec::new() },
+            self.related.iter().chain(&self.suites).collect(),
+            suggested.collect(),
+        ];
+        candidates.into_iter().find(|runs| runs.iter().any(has_passed)).unwrap_or_default()
+    }
+
+    fn why_none_counts(&self) -> Untested {
+        let mut all = self.related.iter().chain(&self.suites);
+        if all.any(|run| run.results.cases.has(Status::Failed)) {
+            return Untested::FailedBefore;
+        }
+        let has_run = !self.related.is_empty() || !self.suites.is_empty();
+        self.lack.clone().unwrap_or(if has_run { Inconclusive::NoTests.into() } else { NoCommand::NoTests.into() })
+    }
+}
+
+pub(crate) struct Judge<'a> {
+    session: &'a Session<'a>,
+    subject: Subject<'a>,
+    cut: &'a Cut,
+    after: Snapshot,
+    evidence: Evidence,
+}
+
+impl<'a> Judge<'a> {
+    pub(crate) fn new(session: &'a Session<'a>, subject: Subject<'a>, cut: &'a Cut) -> Self {
+        Self { session, subject, cut, after: subject.before.with_change(subject.change), evidence: Evidence::default() }
+    }
+
+    pub(crate) async fn judge(mut self) -> Evidence {
+        self.evidence.notes.extend(self.cut.data_files.iter().map(|file| Note::NotCode { file: file.clone() }));
+        if let Err(failure) = self.judge_unless_broken().await {
+            // Which of the definitions is to blame is not known.
+            let differs = |changed| Judged::new(changed, Some(Standing::Differs), None);
+            self.evidence.definitions = self.cut.definitions.iter().map(differs).collect();
+            self.evidence.tests.failed.clone_from(&failure.tests);
+            self.evidence.verdict = Verdict::Failed(failure);
+        }
+        self.evidence
+    }
+
+    async fn judge_unless_broken(&mut self) -> Result<(), Failure> {
+        let (session, cut, Subject { change, before, kind, .. }) = (self.session, self.cut, self.subject);
+        let is_docs = matches!(kind, ChangeKind::Docs { .. });
+        let mut planner = Planner { snapshot: &self.after, probes: Probes::default() };
+        let mut needs = Vec::new();
+        if !is_docs && !matches!(kind, ChangeKind::Joined) {
+            needs.extend(cut.definitions.iter().map(|changed| planner.needs_of_new(changed, changed.new.as_ref()?)));
+        }
+        let probed =
+            if planner.probes.is_empty() { None } else { Some(self.after.with_change(&planner.probes.as_change())) };
+        let runs = self.run_all(probed.as_ref(), is_docs).await?;
+        if !is_docs {
+            let errors = type_errors::new_errors(session, change, before, &self.after, &mut self.evidence.notes).await;
+            if !errors.is_empty() {
+                let failure = type_errors::failure(session, &errors, &self.after);
+                self.evidence.type_errors = errors;
+                return Err(failure);
+            }
+        }
+
+        let counted = runs.counted();
+        if is_docs {
+            let passed: usize = runs.examples.iter().map(|(_, count)| count).sum();
+            self.evidence.verdict = match kind {
+                _ if passed > 0 => Verdict::Passed(vec![Pass::DocExamples(passed)]),
+                ChangeKind::Docs { has_example: true } => Verdict::Untested(Some(Untested::DocExample)),
+                _ => Verdict::Untested(runs.lack),
+            };
+        } else if matches!(kind, ChangeKind::Joined) {
+            // Each part brings its own count.
+            self.evidence.verdict = if counted.is_empty() {
+                Verdict::Untested(Some(runs.why_none_counts()))
+            } else {
+                Verdict::Passed(Vec::new())
+            };
+        } else {
+            self.evidence.definitions = if counted.is_empty() {
+                let reason = runs.why_none_counts();
+                cut.definitions
+                    .iter()
+                    .map(|changed| Judged::not_run(changed, Some(reason.clone()), &self.after))
+                    .collect()
+            } else {
+                let is_refactor = matches!(kind, ChangeKind::Refactor | ChangeKind::ExactRewrite);
+                let old = self.run_old_code(&runs, &counted).await;
+                let reach = Reach { session, after: &self.after, runs: &counted, old: &old, is_refactor };
+                reach.judge(&cut.definitions, &needs).await
+            };
+            self.credit_examples(&runs);
+            self.evidence.verdict = self.verdict(&runs, &counted);
+        }
+        Ok(())
+    }
+
+    /// Runs the related tests, the suites, the suggested commands and the doc examples, until one is broken.
+    async fn run_all(&mut self, probed: Option<&Snapshot>, is_docs: bool) -> Result<Runs, Failure> {
+        let (session, Subject { change, before, suggested, .. }) = (self.session, self.subject);
+        let (after, evidence) = (&self.after, &mut self.evidence);
+        let versions = Versions { before, after, probed };
+        let tests = if is_docs { Tests::default() } else { Tests::of(&session.policy, change, before, after) };
+        let mut runs = Runs { lack: tests.lack.map(Untested::from), ..Runs::default() };
+        let Some(first_file) = change.files.first() else { return Ok(runs) };
+        let mut others = suggested_checks(&session.policy, suggested, after, first_file.subject(), &mut evidence.notes);
+        others.retain(|check| !tests.related.contains(check) && !tests.suites.contains(check));
+        let mut stage = Stage { session, versions, notes: &mut evidence.notes, lack: None };
+
+        if !tests.related.is_empty() {
+            evidence.tests.scope = TestScope::Related;
+        }
+        runs.related = stage.run(&tests.related).await?;
+        // Tests that the user declined, or that take too long, will do no better as part of the suite.
+        if !matches!(stage.lack, Some(Untested::NotApproved(_) | Untested::Inconclusive(Inconclusive::TimedOut))) {
+            let scope = evidence.tests.scope;
+            if !tests.suites.is_empty() {
+                evidence.tests.scope = TestScope::All;
+            }
+            runs.suites = stage.run(&tests.suites).await?;
+            let has_tests = |run: &Observed| run.results.cases.has(Status::Passed);
+            runs.is_whole =
+                runs.suites.iter().any(has_tests) && stage.lack.as_ref().is_none_or(Untested::is_lack_of_tests);
+            if !runs.is_whole {
+                evidence.tests.scope = if runs.suites.is_empty() { scope } else { TestScope::Related };
+            }
+        }
+        runs.suggested = stage.run(&others).await?;
+        runs.lack = stage.lack.or(runs.lack);
+        evidence.notes.extend(runs.suggested.iter().map(|run| Note::NoNewFailure { command: run.check.line() }));
+        for file in &change.files {
+            match doc_examples::run(session, file, versions, &mut evidence.notes).await {
+                Ok(passed) => runs.examples.extend(passed.map(|count| (file.subject().path.clone(), count))),
+                Err(Stop::Broken(failure)) => return Err(failure),
+                Err(Stop::Untested(_)) => {}
+            }
+        }
+        let counted = runs.counted();
+        let passed = counted.iter().map(|run| run.results.cases.with(Status::Passed).count()).sum();
+        let scope = match evidence.tests.scope {
+            _ if counted.is_empty() => TestScope::None,
+            TestScope::All => TestScope::All,
+            _ => TestScope::Related,
+        };
+        evidence.tests = TestRun { scope, passed, failed: Vec::new() };
+        Ok(runs)
+    }
+
+    async fn run_old_code(&self, runs: &Runs, counted: &[&Observed]) -> OldCode {
+        if self.cut.definitions.iter().all(|changed| changed.old.is_none()) {
+            return OldCode::default();
+        }
+        let mut quickest_first: Vec<&Observed> = runs.related.iter().collect();
+        quickest_first
+            .extend(counted.iter().filter(|run| runs.related.iter().all(|related| related.check != run.check)));
+        OldCode::run(self.session, self.subject.change, self.subject.before, &self.cut.definitions, &quickest_first)
+            .await
+    }
+
+    /// A file in which only the docs changed is judged by its examples.
+    fn credit_examples(&mut self, runs: &Runs) {
+        for (changed, judged) in self.cut.definitions.iter().zip(&mut self.evidence.definitions) {
+            if changed.kind == Kind::Comments && runs.examples.iter().any(|(path, _)| *path == judged.file) {
+                *judged = Judged::new(changed, Some(Standing::Same), None);
             }
         }
     }
-    for check in suggested_checks(&session.policy, suggested, &after, first_file.subject(), &mut notes) {
-        if !checks.contains(&check) {
-            checks.push(check);
+
+    fn verdict(&self, runs: &Runs, counted: &[&Observed]) -> Verdict {
+        let definitions = &self.evidence.definitions;
+        if let Some(reason) = definitions.iter().find_map(|judged| judged.reason.clone()) {
+            return Verdict::Untested(Some(reason));
         }
+        if counted.is_empty() {
+            return match runs.examples.iter().map(|(_, count)| count).sum() {
+                0 => Verdict::Untested(Some(runs.why_none_counts())),
+                passed => Verdict::Passed(vec![Pass::DocExamples(passed)]),
+            };
+        }
+        if definitions.is_empty() && !self.cut.changes_tests {
+            return Verdict::Untested(Some(Untested::ReachUnknown));
+        }
+        if let [only] = counted
+            && only.results.is_by_exit_code
+        {
+            return Verdict::Passed(vec![Pass::Command(only.check.line())]);
+        }
+        let failed_before = counted.iter().map(|run| run.results.cases.with(Status::Failed).count()).sum();
+        let TestRun { scope, passed, .. } = self.evidence.tests;
+        Verdict::Passed(vec![Pass::Tests { passed, failed_before, scope }])
     }
-    let mut passes = Vec::new();
-    for check in &checks {
-        let command = check.line();
-        match judge(session, check, change, before, &after, is_code && passes.is_empty()).await {
-            Ok(Verdict::Failed(failure)) => return Evidence { verdict: Verdict::Failed(failure), notes },
-            Ok(Verdict::Passed(found)) => passes = found,
-            Ok(Verdict::Untested(_)) => notes.push(Note::NoNewFailure { command }),
-            Err(why) => {
-                if checks.len() > 1 {
-                    notes.push(Note::ProvesNothing { command, reason: why.clone() });
+}
+
+/// Runs commands one after another.
+struct Stage<'a> {
+    session: &'a Session<'a>,
+    versions: Versions<'a>,
+    notes: &'a mut Vec<Note>,
+    /// Why a command of the latest `run` proved nothing, or else one of an earlier `run` that had commands.
+    lack: Option<Untested>,
+}
+
+impl Stage<'_> {
+    async fn run(&mut self, checks: &[Check]) -> Result<Vec<Observed>, Failure> {
+        let mut runs = Vec::new();
+        if !checks.is_empty() {
+            self.lack = None;
+        }
+        for check in checks {
+            // A linter would object to the probes.
+            let probed = if check.kind == CheckKind::Linter { None } else { self.versions.probed };
+            match observe(self.session, check, Versions { probed, ..self.versions }, self.notes).await {
+                Ok(observed) => runs.push(observed),
+                Err(Stop::Broken(failure)) => return Err(failure),
+                Err(Stop::Untested(reason)) => {
+                    if !reason.is_lack_of_tests() {
+                        self.notes.push(Note::ProvesNothing { command: check.line(), reason: reason.clone() });
+                    }
+                    if self.lack.as_ref().is_none_or(Untested::is_lack_of_tests) {
+                        self.lack = Some(reason);
+                    }
                 }
-                reason = Some(why);
             }
         }
+        Ok(runs)
     }
-    Evidence { verdict: if passes.is_empty() { Verdict::Untested(reason) } else { Verdict::Passed(passes) }, notes }
-}
-
-/// Runs every part's related tests on the whole change. The pass adds no count, since each part brings its own.
-pub(crate) async fn test_together(session: &Session<'_>, subject: Subject<'_>) -> Evidence {
-    let Subject { change, before, suggested, .. } = subject;
-    let Some(first_file) = change.files.first() else { return Evidence::default() };
-    let after = before.with_change(change);
-    let mut checks: Vec<_> = related_checks(&session.policy, change, before).into_iter().flatten().collect();
-    checks.extend(suggested_checks(&session.policy, suggested, &after, first_file.subject(), &mut Vec::new()));
-    for check in &checks {
-        match judge(session, check, change, before, &after, false).await {
-            Ok(failure @ Verdict::Failed(_)) => return Evidence { verdict: failure, notes: Vec::new() },
-            Ok(_) => {}
-            Err(reason) => return Evidence::untested(reason),
-        }
-    }
-    Evidence { verdict: Verdict::Passed(Vec::new()), notes: Vec::new() }
-}
-
-/// The commands for the tests of each changed file, and after them the reasons why a file has none.
-fn related_checks(policy: &Policy, change: &Change, before: &Snapshot) -> Vec<Result<Check, NoCommand>> {
-    let mut all: Vec<(&Arc<Source>, RelatedTests)> = Vec::new();
-    for file in change.files.iter().filter(|file| file.before().is_some()) {
-        if let Some(configured) = policy.configured_check(before, file.subject()) {
-            return vec![Ok(configured)];
-        }
-        let ((old, new), source) = (file.texts(), file.subject());
-        let Some(mut tests) = RelatedTests::of(before, source, &changed_ranges(new, old)) else { continue };
-        tests.files.retain(|path| !all.iter().any(|(_, known)| known.files.contains(path)));
-        all.push((source, tests));
-    }
-    let mut checks: Vec<_> =
-        all.iter().map(|(file, tests)| Check::for_tests(tests, before, file, &policy.allowed)).collect();
-    checks.sort_by_key(Result::is_err);
-    checks.dedup();
-    checks
-}
-
-/// The suggested commands that may run. Each of the others gets a note.
-pub(crate) fn suggested_checks(
-    policy: &Policy,
-    lines: &[String],
-    snapshot: &Snapshot,
-    target: &Source,
-    notes: &mut Vec<Note>,
-) -> Vec<Check> {
-    let mut checks = Vec::new();
-    for line in lines {
-        if checks.len() == MAX_SUGGESTED {
-            notes.push(Note::NotRun { command: line.clone(), reason: Untested::TooManyCommands });
-            continue;
-        }
-        match Check::suggested(line, snapshot, target, &policy.allowed) {
-            Ok(check) if checks.contains(&check) => {}
-            Ok(check) => checks.push(check),
-            Err(why) => notes.push(Note::NotRun { command: line.clone(), reason: why.into() }),
-        }
-    }
-    checks
-}
-
-/// One command's verdict. Only with `wants_proof` does it find out whether the tests reach the change, and pass it.
-pub(crate) async fn judge(
-    session: &Session<'_>,
-    check: &Check,
-    change: &Change,
-    before: &Snapshot,
-    after: &Snapshot,
-    wants_proof: bool,
-) -> Result<Verdict, Untested> {
-    let now = session.results(check, after, "the change").await?;
-    if let Some(failure) = regression(session, check, &now, before).await? {
-        return Ok(Verdict::Failed(failure));
-    }
-    let [passed, failed_before] = [Status::Passed, Status::Failed].map(|status| now.cases.with(status).count());
-    if passed == 0 {
-        return Err(if failed_before > 0 { Untested::FailedBefore } else { Inconclusive::NoTests.into() });
-    }
-    if check.kind == Kind::Linter || !wants_proof {
-        return Ok(Verdict::Untested(None));
-    }
-    // This also catches tests that import the original, or an installed copy.
-    let broken = after.with_change(&broken(change).ok_or(Untested::ReachUnknown)?);
-    let broken = session.results(check, &broken, "that the tests reach the change").await?;
-    if now.cases.with(Status::Passed).all(|(id, _)| broken.cases.status(id) == Some(Status::Passed)) {
-        return Err(Untested::NotReached);
-    }
-    let pass = if now.is_by_exit_code { Pass::Command(check.line()) } else { Pass::Tests { passed, failed_before } };
-    Ok(Verdict::Passed(vec![pass]))
-}
-
-/// The failure, if a test that passed before no longer does. A run with no failure needs no baseline.
-pub(crate) async fn regression(
-    session: &Session<'_>,
-    check: &Check,
-    now: &Results,
-    before: &Snapshot,
-) -> Result<Option<Failure>, Untested> {
-    if !now.cases.has(Status::Failed) {
-        return Ok(None);
-    }
-    let earlier = &session.baseline(check, before).await?.cases;
-    let newly_failed: Vec<_> =
-        now.cases.with(Status::Failed).filter(|(id, _)| earlier.status(id) != Some(Status::Failed)).collect();
-    let no_longer_passed: Vec<_> =
-        earlier.with(Status::Passed).filter(|(id, _)| now.cases.status(id) != Some(Status::Passed)).collect();
-    if newly_failed.is_empty() || no_longer_passed.is_empty() {
-        return Ok(None);
-    }
-    let cause = if now.is_by_exit_code {
-        FailureCause::Command(check.line())
-    } else {
-        let (id, case) = no_longer_passed[0];
-        let first = session.host.redacted(if case.name.is_empty() { id } else { &case.name });
-        FailureCause::Tests { count: no_longer_passed.len(), first }
-    };
-    let details = session.details_of(&newly_failed, before);
-    Ok(Some(Failure { cause, details, output: session.host.redacted(&now.output) }))
-}
-
-/// A change on top of `change` that makes the code it touches raise.
-fn broken(change: &Change) -> Option<Change> {
-    let break_file = |file: &FileChange| {
-        let ((old, new), source) = (file.texts(), file.after()?);
-        Some(FileChange::edit(source, &sabotage::broken(source, &changed_ranges(old, new), Damage::Raises)?))
-    };
-    let (tests, code): (Vec<_>, Vec<_>) = change.files.iter().partition(|file| is_test_path(&file.subject().name));
-    let files = if code.is_empty() { tests } else { code };
-    Some(Change::new(files.into_iter().filter_map(break_file))).filter(|broken| !broken.is_empty())
 }

@@ -12,8 +12,9 @@ use seed_protocol::TestFile;
 use seed_runners::{Check, Kind, Results, Status};
 
 use crate::batch::Batch;
+use crate::checks::suggested_checks;
 use crate::evidence::{Evidence, Failure, FailureCause, NewTests, Note, Pass, Verdict};
-use crate::existing::{judge, regression, suggested_checks};
+use crate::observe::{Stop, Versions, failure, newly_failed, observe};
 use crate::recording;
 use crate::session::Session;
 use crate::subject::Subject;
@@ -52,7 +53,7 @@ impl NewTestsJudge<'_> {
         let first = session.results(&check, &batch.snapshot(), "the new tests").await?;
         if first.is_by_exit_code || batch.with_status(&first, None).len() == batch.tests().len() {
             let verdict = Verdict::Failed(self.blame_for_no_tests(&check, &first, &batch).await?);
-            return Ok((Evidence { verdict, notes: Vec::new() }, None));
+            return Ok((Evidence { verdict, ..Evidence::default() }, None));
         }
         let last = self.thin_out(&check, &mut batch, first.clone()).await?;
         let mut notes = self.notes_on_dropped(&batch);
@@ -68,14 +69,14 @@ impl NewTestsJudge<'_> {
             } else {
                 Verdict::Failed(self.failure(FailureCause::NoUsefulTest(tests), &first))
             };
-            return Ok((Evidence { verdict, notes }, None));
+            return Ok((Evidence { verdict, notes, ..Evidence::default() }, None));
         }
         let revised = batch.change_to(&batch.file.text);
-        let verdict = match self.harm_done(&check, &last, &batch, &revised, &mut notes).await {
+        let verdict = match self.harm_done(&check, &last, &batch, &mut notes).await {
             Some(failure) => Verdict::Failed(failure),
             None => Verdict::Passed(vec![Pass::NewTests(tests)]),
         };
-        Ok((Evidence { verdict, notes }, Some(revised)))
+        Ok((Evidence { verdict, notes, ..Evidence::default() }, Some(revised)))
     }
 
     /// Fills in an outline's open cases with what the code does today, and says whether it filled in any.
@@ -164,16 +165,18 @@ impl NewTestsJudge<'_> {
         check: &Check,
         last: &Results,
         batch: &Batch<'_>,
-        revised: &Change,
+
         notes: &mut Vec<Note>,
     ) -> Option<Failure> {
         let (session, after) = (self.session, batch.snapshot());
         let mut kept = last.clone();
         kept.cases.retain(|case| batch.failing.iter().all(|(name, _)| *name != case.name));
-        let mut harm = regression(session, check, &kept, batch.before).await.ok().flatten();
+        let mut harm = self.regression(check, &kept).await;
         for other in suggested_checks(&session.policy, self.subject.suggested, &after, &self.scope.file, notes) {
             if other.kind != Kind::Runner
-                && let Ok(Verdict::Failed(failure)) = judge(session, &other, revised, batch.before, &after, false).await
+                && let Err(Stop::Broken(failure)) =
+                    observe(session, &other, Versions { before: batch.before, after: &after, probed: None }, notes)
+                        .await
             {
                 harm = Some(failure);
             }
@@ -189,7 +192,7 @@ impl NewTestsJudge<'_> {
         batch: &Batch<'_>,
     ) -> Result<Failure, Untested> {
         if !self.is_outline()
-            && let Ok(Some(failure)) = regression(self.session, check, results, batch.before).await
+            && let Some(failure) = self.regression(check, results).await
         {
             return Ok(failure);
         }
@@ -208,6 +211,18 @@ impl NewTestsJudge<'_> {
         Ok(self.failure(FailureCause::NewTestsDoNotLoad, results))
     }
 
+    /// The failure, if something newly fails and an older test no longer passes.
+    async fn regression(&self, check: &Check, now: &Results) -> Option<Failure> {
+        if !now.cases.has(Status::Failed) {
+            return None;
+        }
+        let earlier = self.session.baseline(check, self.subject.before).await.ok()?;
+        let failed = newly_failed(&now.cases, &earlier.cases);
+        let has_lost_a_pass =
+            earlier.cases.with(Status::Passed).any(|(id, _)| now.cases.status(id) != Some(Status::Passed));
+        (has_lost_a_pass && !failed.is_empty()).then(|| failure(self.session, check, now, &failed, self.subject.before))
+    }
+
     async fn failed_before(&self, check: &Check) -> bool {
         self.session.baseline(check, self.subject.before).await.is_ok_and(|earlier| earlier.cases.has(Status::Failed))
     }
@@ -215,6 +230,6 @@ impl NewTestsJudge<'_> {
     fn failure(&self, cause: FailureCause, results: &Results) -> Failure {
         let failures: Vec<_> = results.cases.with(Status::Failed).collect();
         let details = self.session.details_of(&failures, self.subject.before);
-        Failure { cause, details, output: self.session.host.redacted(&results.output) }
+        Failure { cause, tests: Vec::new(), details, output: self.session.host.redacted(&results.output) }
     }
 }

@@ -2,20 +2,33 @@
 
 mod baselines;
 mod batch;
+mod checks;
+mod definitions;
+mod doc_examples;
 mod evidence;
 mod existing;
 mod generated;
 mod host;
+mod needs;
+mod observe;
+mod old_code;
+mod old_failures;
 mod policy;
+mod probes;
+mod reach;
 mod recording;
 mod session;
 mod subject;
+mod tokens;
+mod type_errors;
 mod untested;
 mod verifier;
 mod words;
 
 pub use self::baselines::Shared;
-pub use self::evidence::{Evidence, Failure, FailureCause, NewTests, Note, Pass, Verdict};
+pub use self::evidence::{
+    Evidence, Failure, FailureCause, Judged, NewTests, Note, Pass, Standing, TestRun, TestScope, Verdict,
+};
 pub use self::host::Host;
 pub use self::policy::{Permission, Policy};
 pub use self::subject::{ChangeKind, Subject};

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use seed_runners::{Case, Check, Inconclusive, Results};
 use seed_sandbox::{Run, RunError, Shadow};
@@ -55,11 +56,21 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) async fn run(&self, check: &Check, snapshot: &Snapshot, purpose: &str) -> Result<Run, Untested> {
+        self.run_within(check, snapshot, purpose, self.policy.timeout).await
+    }
+
+    async fn run_within(
+        &self,
+        check: &Check,
+        snapshot: &Snapshot,
+        purpose: &str,
+        timeout: Duration,
+    ) -> Result<Run, Untested> {
         let (shadow, command) = (self.shadow()?, check.line());
         self.permit(&command, shadow.is_sandboxed()).await?;
         let _turn = self.shared.turns.acquire().await;
         self.host.running(&command, purpose);
-        let run = shadow.run(&check.invocation, snapshot, self.policy.timeout).await?;
+        let run = shadow.run(&check.invocation, snapshot, timeout).await?;
         let printed = format!("{}\n{}", run.ended.output(), run.report);
         let private =
             lock(&self.private).get_or_insert_with(|| PrivateValues::of(snapshot)).found_in(&printed, snapshot);
@@ -76,7 +87,11 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) async fn results(&self, check: &Check, snapshot: &Snapshot, purpose: &str) -> Result<Results, Untested> {
-        let mut results = Results::of(check, &self.run(check, snapshot, purpose).await?);
+        self.read(check, &self.run(check, snapshot, purpose).await?)
+    }
+
+    pub(crate) fn read(&self, check: &Check, run: &Run) -> Result<Results, Untested> {
+        let mut results = Results::of(check, run);
         if let Err(Inconclusive::FailedWithNoTests { last_line, .. }) = &mut results {
             *last_line = self.host.redacted(last_line);
         }
@@ -94,13 +109,25 @@ impl<'a> Session<'a> {
         Ok(results)
     }
 
+    /// Whether a command ends on the old code in half of the time that it may take. Its results become the baseline.
+    pub(crate) async fn ends_well_in_time(&self, check: &Check, before: &Snapshot) -> bool {
+        let run = self.run_within(check, before, "the code as it was", self.policy.timeout / 2).await;
+        let Ok(results) = run.and_then(|run| self.read(check, &run)) else { return false };
+        self.shared.remember(self.shared.key(check, before, &self.policy.sandbox), Arc::new(results));
+        true
+    }
+
+    /// Whether what a tool printed may go to a backend, once it is redacted.
+    pub(crate) fn may_be_sent(&self, text: &str, snapshot: &Snapshot) -> bool {
+        self.knows_all_private_values() && !names_private_file(text, snapshot)
+    }
+
     /// The first failures, in a form that may be sent to a backend.
     pub(crate) fn details_of(&self, failures: &[(&String, &Case)], snapshot: &Snapshot) -> String {
         let shortened = |text: &str| self.host.redacted(text).chars().take(MAX_TOLD_CHARS).collect::<String>();
         let mut lines = Vec::new();
         for (id, case) in failures.iter().take(FAILURES_TOLD) {
-            let is_safe =
-                self.knows_all_private_values() && !names_private_file(&format!("{id} {}", case.message), snapshot);
+            let is_safe = self.may_be_sent(&format!("{id} {}", case.message), snapshot);
             lines.push(format!(
                 "{}: {}",
                 shortened(id),

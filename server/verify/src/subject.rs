@@ -17,13 +17,14 @@ pub struct Subject<'a> {
 
 #[derive(Clone, Copy)]
 pub enum ChangeKind<'a> {
+    /// Code whose behaviour may be meant to change.
     Code,
+    /// Code whose behaviour must not change.
+    Refactor,
     /// A rewrite by rules that keep behaviour. It is tested, but is not worth a question to the user.
     ExactRewrite,
-    /// Only documentation changed, so only the suggested commands run.
-    Docs {
-        has_example: bool,
-    },
+    /// Only documentation changed, so only its examples and the suggested commands run.
+    Docs { has_example: bool },
     /// New tests of `scope`.
     Tests {
         scope: &'a Scope,

@@ -1,5 +1,6 @@
 //! Why a change was not tested.
 
+use seed_edit::words::abbreviated_list;
 use seed_runners::{Inconclusive, NoCommand, Rejected};
 use seed_sandbox::RunError;
 
@@ -29,6 +30,16 @@ pub enum Untested {
     ReachUnknown,
     #[error("no passing test reaches the change")]
     NotReached,
+    #[error("no passing test runs {}", lines(.0))]
+    LinesNotReached(Vec<usize>),
+    #[error("no passing test ran the code that it replaces, on {} of the old text", lines(.0))]
+    OldLinesNotReached(Vec<usize>),
+    #[error("a test of it fails without the change too, perhaps only in Seed's environment: {0}")]
+    ItsTestFailedBefore(String),
+    #[error("`{0}` fails without it and passes with it, so it is more than a refactor")]
+    ChangesBehaviour(String),
+    #[error("no passing test runs a use of `{0}`")]
+    UseNotReached(String),
     #[error("nothing ran its example")]
     DocExample,
     #[error("the code changed after the tests ran")]
@@ -50,4 +61,15 @@ pub enum Untested {
     TargetRemoved,
     #[error("the code cannot be broken on purpose")]
     Unbreakable,
+}
+
+impl Untested {
+    pub(crate) fn is_lack_of_tests(&self) -> bool {
+        matches!(self, Self::Inconclusive(Inconclusive::NoTests))
+    }
+}
+
+fn lines(numbers: &[usize]) -> String {
+    let numbers: Vec<_> = numbers.iter().map(ToString::to_string).collect();
+    format!("line{} {}", if numbers.len() == 1 { "" } else { "s" }, abbreviated_list(&numbers))
 }

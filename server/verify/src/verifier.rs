@@ -6,8 +6,10 @@ use seed_workspace::Snapshot;
 use seed_workspace::process::Exit;
 
 use crate::baselines::Shared;
-use crate::evidence::Evidence;
-use crate::existing::{self, MAX_SUGGESTED};
+use crate::checks::MAX_SUGGESTED;
+use crate::definitions::Cut;
+use crate::evidence::{Evidence, Judged, Pass, Verdict};
+use crate::existing::Judge;
 use crate::generated::NewTestsJudge;
 use crate::host::Host;
 use crate::policy::Policy;
@@ -36,13 +38,16 @@ impl<'a> Verifier<'a> {
     }
 
     pub async fn verify(&self, subject: Subject<'_>) -> Verified {
-        if let Some(evidence) = self.without_running(subject) {
+        let cut = Cut::of(subject.change);
+        if let Some(mut evidence) = self.without_running(subject, &cut) {
+            if let Verdict::Untested(reason) = &evidence.verdict {
+                let after = subject.before.with_change(subject.change);
+                evidence.definitions =
+                    cut.definitions.iter().map(|changed| Judged::not_run(changed, reason.clone(), &after)).collect();
+            }
             return evidence.into();
         }
         match subject.kind {
-            ChangeKind::Code | ChangeKind::ExactRewrite => existing::test_change(&self.0, subject, true).await.into(),
-            ChangeKind::Docs { .. } => existing::test_change(&self.0, subject, false).await.into(),
-            ChangeKind::Joined => existing::test_together(&self.0, subject).await.into(),
             ChangeKind::Tests { scope, file, outline_skip_reason } => {
                 let judge = NewTestsJudge { session: &self.0, subject, scope, outline_skip_reason };
                 match judge.judge(file).await {
@@ -50,23 +55,28 @@ impl<'a> Verifier<'a> {
                     Err(reason) => Evidence::untested(reason).into(),
                 }
             }
+            _ => Judge::new(&self.0, subject, &cut).judge().await.into(),
         }
     }
 
     /// Whether `verify` would look for something to run, and so may take a while.
     pub fn would_run(&self, subject: Subject<'_>) -> bool {
-        self.without_running(subject).is_none()
+        self.without_running(subject, &Cut::of(subject.change)).is_none()
     }
 
     /// The evidence, if nothing may run or nothing needs to.
-    fn without_running(&self, subject: Subject<'_>) -> Option<Evidence> {
-        if let ChangeKind::Docs { has_example } = subject.kind
-            && subject.suggested.is_empty()
-        {
-            return Some(if has_example { Evidence::untested(Untested::DocExample) } else { Evidence::default() });
+    fn without_running(&self, subject: Subject<'_>, cut: &Cut) -> Option<Evidence> {
+        match subject.kind {
+            _ if !subject.suggested.is_empty() => {}
+            ChangeKind::Docs { has_example: false } => return Some(Evidence::default()),
+            _ if cut.is_empty() => {
+                return Some(Evidence { verdict: Verdict::Passed(vec![Pass::NoCodeChanged]), ..Evidence::default() });
+            }
+            _ => {}
         }
         match (self.0.policy.must_ask(), subject.kind) {
             (Err(reason), _) => Some(Evidence::untested(reason)),
+            // The tests would need approval, which a built-in rewrite does not warrant.
             (Ok(true), ChangeKind::ExactRewrite) => Some(Evidence::default()),
             (Ok(_), _) => None,
         }

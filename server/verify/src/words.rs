@@ -3,8 +3,9 @@
 use std::fmt;
 
 use seed_edit::words::counted;
+use seed_runners::Inconclusive;
 
-use crate::evidence::{Failure, FailureCause, NewTests, Note, Pass, Verdict};
+use crate::evidence::{Failure, FailureCause, NewTests, Note, Pass, TestScope, Verdict};
 
 /// A list of passes is cut once it is this long.
 const MAX_LABEL: usize = 60;
@@ -15,6 +16,9 @@ impl fmt::Display for Verdict {
         match self {
             Self::Untested(None) => f.write_str("untested"),
             Self::Untested(Some(reason)) => write!(f, "untested: {reason}"),
+            Self::Passed(passes) if passes.iter().all(|pass| matches!(pass, Pass::NoCodeChanged)) => {
+                Pass::NoCodeChanged.fmt(f)
+            }
             Self::Passed(passes) => write!(f, "tested: {}", listed(passes)),
             Self::Failed(failure) => failure.fmt(f),
         }
@@ -35,8 +39,18 @@ fn listed(passes: &[Pass]) -> String {
 impl fmt::Display for Pass {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Tests { passed, failed_before: 0 } => write!(f, "{passed} passed"),
-            Self::Tests { passed, failed_before } => write!(f, "{passed} passed, {failed_before} failed before too"),
+            Self::Tests { passed, failed_before, scope } => {
+                write!(f, "{passed} passed")?;
+                if *failed_before > 0 {
+                    write!(f, ", {failed_before} failed before too")?;
+                }
+                if *scope == TestScope::Related {
+                    f.write_str(", related tests only")?;
+                }
+                Ok(())
+            }
+            Self::NoCodeChanged => f.write_str("only comments or layout changed"),
+            Self::DocExamples(count) => write!(f, "{} passed", counted(*count, "doc example")),
             Self::Command(command) => write!(f, "`{command}` passed"),
             Self::NewTests(tests) => tests.fmt(f),
         }
@@ -66,6 +80,11 @@ impl fmt::Display for Failure {
             FailureCause::Tests { count: 1, first } => write!(f, "1 test failed, `{first}`"),
             FailureCause::Tests { count, first } => write!(f, "{} failed, `{first}` first", counted(*count, "test")),
             FailureCause::Command(command) => write!(f, "`{command}` failed"),
+            FailureCause::Suite => f.write_str("the tests no longer build, load or end cleanly"),
+            FailureCause::Abrupt(Inconclusive::TimedOut) => f.write_str("the tests now hang"),
+            FailureCause::Abrupt(Inconclusive::Flooded) => f.write_str("the tests now print without end"),
+            FailureCause::Abrupt(_) => f.write_str("the tests now crash"),
+            FailureCause::TypeErrors(count) => f.write_str(&counted(*count, "new type error")),
             FailureCause::NoUsefulTest(tests) => tests.fmt(f),
             FailureCause::NewTestsDoNotLoad => f.write_str("the new tests failed to load"),
         }
@@ -77,6 +96,8 @@ impl Failure {
     pub fn feedback(&self) -> String {
         let sentence = match self.cause {
             FailureCause::Tests { .. } | FailureCause::Command(_) => "It fails tests that passed before.",
+            FailureCause::Suite | FailureCause::Abrupt(_) => &format!("With it, {self}."),
+            FailureCause::TypeErrors(_) => "It adds type errors.",
             FailureCause::NoUsefulTest(_) => "None of its tests both passes and checks what the code returns.",
             FailureCause::NewTestsDoNotLoad => "Its tests do not load.",
         };
@@ -90,6 +111,10 @@ impl fmt::Display for Note {
             Self::NoNewFailure { command } => write!(f, "Nothing newly fails in `{command}`."),
             Self::ProvesNothing { command, reason } => write!(f, "`{command}` proves nothing: {reason}."),
             Self::NotRun { command, reason } => write!(f, "`{command}` was not run, since {reason}."),
+            Self::Flaky { test } => {
+                write!(f, "`{test}` failed once and then passed, so it was not counted as a failure.")
+            }
+            Self::NotCode { file } => write!(f, "{file} is not code, so no test can be shown to cover it."),
             Self::FailingTestDropped { name, message } => {
                 write!(f, "`{name}` fails and was left out. It may have found a bug:\n{message}")
             }

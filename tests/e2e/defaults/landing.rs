@@ -67,7 +67,11 @@ fn a_model_s_code_waits_whatever_the_action_is_called() {
     for (action, reply, outcome) in [
         ("Tidy", replace("cart.py", "    result = 0", "    result = 1"), "waits"),
         ("Generate Test", fenced("def test_total():\n    assert total([]) == 9\n"), "waits"),
-        ("Document", with_docs("Adds up.\n\n    >>> total([])\n    9\n    "), "nothing ran its example"),
+        (
+            "Document",
+            with_docs("Adds up.\n\n    >>> total([])\n    9\n    "),
+            "waits in the code actions (parsed, untested",
+        ),
         ("Document", with_docs("Adds up."), "Applied"),
     ] {
         let project = Project::new(&[("cart.py", CART)]).configured(&only(&Backend::saying(&[&reply])));

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 pub(crate) use self::backend::{Backend, Reply};
 pub(crate) use self::editor::{Conduct, Editor, cursor, span};
-pub(crate) use self::project::Project;
+pub(crate) use self::project::{Output, Project};
 
 /// Only a failing test waits this long.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(40);

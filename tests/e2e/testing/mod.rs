@@ -4,6 +4,7 @@ mod generated;
 mod permission;
 mod runners;
 mod sandbox;
+mod verdicts;
 
 use serde_json::{Value, json};
 

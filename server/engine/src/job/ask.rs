@@ -148,7 +148,8 @@ impl Job {
             .filter_map(|path| request.context_scope.file(path))
             .map(|file| estimate_tokens(file.content()));
         let fixed = json_tokens(&(&request.project, &request.input, &request.tools, &request.tool_results));
-        self.room(choice).saturating_sub(estimate_tokens(self.scope.text()) + attached.sum::<usize>() + fixed)
+        self.tokens_for_code(choice)
+            .saturating_sub(estimate_tokens(self.scope.text()) + attached.sum::<usize>() + fixed)
     }
 
     fn make_room(&self, request: &mut Request, choice: &Choice) {

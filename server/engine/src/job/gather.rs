@@ -36,7 +36,7 @@ impl Job {
     }
 
     /// The tokens that are left for code, once the words are counted.
-    pub(super) fn room(&self, choice: &Choice) -> usize {
+    pub(super) fn tokens_for_code(&self, choice: &Choice) -> usize {
         let diagnostics = self
             .task
             .diagnostics
@@ -52,7 +52,7 @@ impl Job {
     }
 
     pub(super) fn gather(&self, choice: &Choice, files: &Masked) -> Result<Request> {
-        let mut budget = Budget(self.room(choice));
+        let mut budget = Budget(self.tokens_for_code(choice));
         if !budget.take(estimate_tokens(self.scope.text())) {
             return Err(self.overflow(choice));
         }
@@ -120,7 +120,7 @@ impl Job {
     pub fn request_count(&self) -> usize {
         let count = |job: &Self| {
             let choice = &job.effective_route()[0];
-            let fits = estimate_tokens(job.scope.text()) <= job.room(choice);
+            let fits = estimate_tokens(job.scope.text()) <= job.tokens_for_code(choice);
             if fits { 1 } else { job.overflow(choice).recovery_suggestion.suggested_splits.len() }
         };
         self.steps().map(count).sum()
@@ -128,11 +128,11 @@ impl Job {
 
     fn overflow(&self, choice: &Choice) -> Error {
         let (scope, limit) = (&self.scope, choice.max_context_tokens());
-        let needed = estimate_tokens(scope.text()) + limit - self.room(choice);
+        let needed = estimate_tokens(scope.text()) + limit - self.tokens_for_code(choice);
         let sentence = format!("{} needs about {needed} tokens, and the limit is {limit}.", scope.label());
         let mut error = Error::new(ErrorKind::Overflow, sentence).hint("Select less, or raise `max_context_tokens`.");
         // A part that fills the budget would leave no room for what it uses.
-        let parts = [self.room(choice) * 2 / 3, self.room(choice)]
+        let parts = [self.tokens_for_code(choice) * 2 / 3, self.tokens_for_code(choice)]
             .into_iter()
             .find_map(|tokens| seed_context::split(scope, tokens));
         let split = |part: &seed_context::Scope| {

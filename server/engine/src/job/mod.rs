@@ -2,9 +2,10 @@
 //!
 //! ```text
 //! Gather ──▶ Ask ──▶ Check ──▶ Verify ──▶ Done
-//!    │        │ ▲       │        │ ▲
-//!    ▼        ▼ └repair─┴────────┘ │
-//!    └──▶ Split ──▶ a job for each part
+//!    │       │ ▲       │        │  ▲
+//!    ▼       ▼ │repair ▼        ▼  │
+//!    └───────▶ Recover ◀────────┘  │
+//!                └──▶ Split ──▶ a job for each part
 //! ```
 
 mod ask;
@@ -40,11 +41,13 @@ use crate::skills::check_dependencies;
 use crate::tools::Toolbox;
 use crate::trajectory::Recorder;
 use crate::verification::{Verification, sandbox_options};
-use crate::{Engine, Event, Finished, Host, Outcome, Warning};
+use crate::{Engine, Event, Finished, Host, Outcome, Proposal, Warning};
 use seed_settings::Settings;
 
 /// How often a part that is still too large is split again.
 const MAX_SPLITS: u8 = 3;
+/// How much of a failed attempt a repair is shown.
+const MAX_ATTEMPT_LINES: usize = 60;
 
 #[derive(Clone)]
 pub struct Job {
@@ -110,7 +113,7 @@ impl Job {
         self.snapshot.stop_git();
         let mut finished = finished?;
         if let Outcome::Change(proposal) = &mut finished.outcome {
-            proposal.tested_on = Some(self.snapshot.clone());
+            proposal.base_snapshot = Some(self.snapshot.clone());
         }
         Ok(finished)
     }
@@ -215,8 +218,7 @@ impl Job {
                     }
                     Step::Verify(request, mut finished) => {
                         self.verify(&mut finished, request.as_ref(), attempt).await;
-                        let failure = finished.proposal().and_then(|proposal| proposal.evidence.failure());
-                        match (failure.map(|failure| failure.feedback()), request) {
+                        match (finished.proposal().and_then(|proposal| repair_request(proposal, &files)), request) {
                             (Some(feedback), Some(request)) => {
                                 last_failed_attempt = Some(finished);
                                 Step::Recover(Some(request), Error::malformed(feedback))
@@ -250,4 +252,12 @@ impl Job {
     fn files_for(&self, choice: &Choice) -> Masked {
         Masked::new(self.snapshot.clone(), !choice.config.is_built_in())
     }
+}
+
+/// What a backend is told of a change that failed: the failure, and the change itself, since it keeps no memory.
+fn repair_request(proposal: &Proposal, files: &Masked) -> Option<String> {
+    let feedback = proposal.evidence.failure()?.feedback();
+    let diff = files.hide_change(&proposal.change).git_diff();
+    let shown: Vec<_> = diff.lines().take(MAX_ATTEMPT_LINES).collect();
+    Some(format!("{feedback}\nThe refused change, which was not applied:\n````diff\n{}\n````", shown.join("\n")))
 }

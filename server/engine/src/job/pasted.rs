@@ -1,4 +1,4 @@
-//! A Seed response, a diff or a model's reply that the user pasted meets the same checks as a job's.
+//! A change that no job made meets the same checks: a pasted response, diff or reply, or the user's own work.
 
 use std::sync::Arc;
 
@@ -22,20 +22,43 @@ impl Engine {
         loaded: &Loaded,
         host: &dyn Host,
     ) -> Result<Proposal> {
-        const MAKER: &str = "pasted";
         let host = Recorder::start(host, snapshot.root(), "Apply a pasted edit", "", true);
         host.event(&Event::Backend(seed_backends::Event::Reply(text.to_owned())));
-        let checked = async {
-            let mut proposal = read_pasted(text, &snapshot)?;
+        self.verify_given(read_pasted(text, &snapshot), "pasted", snapshot.clone(), loaded, host).await
+    }
+
+    /// `before` is the project without the change.
+    pub async fn verify_change(
+        &self,
+        change: Change,
+        before: Arc<Snapshot>,
+        loaded: &Loaded,
+        host: &dyn Host,
+    ) -> Result<Proposal> {
+        let host = Recorder::start(host, before.root(), "Verify the changes", "", true);
+        let proposal = with_warnings(Proposal { change, ..Proposal::default() }, &before);
+        self.verify_given(Ok(proposal), "you", before, loaded, host).await
+    }
+
+    async fn verify_given(
+        &self,
+        proposal: Result<Proposal>,
+        maker: &str,
+        before: Arc<Snapshot>,
+        loaded: &Loaded,
+        host: Recorder<'_>,
+    ) -> Result<Proposal> {
+        let verified = async {
+            let mut proposal = proposal?;
             let policy = policy(&loaded.settings, loaded.trust == Trust::Trusted);
-            let verification = Verification::new(self, policy, snapshot.root(), &host);
-            verification.verify(&mut proposal, &snapshot, ChangeKind::Code, Some(MAKER)).await;
-            proposal.tested_on = Some(snapshot.clone());
-            Ok(Finished { outcome: Outcome::Change(proposal), makers: vec![MAKER.into()], summary: None })
+            let verification = Verification::new(self, policy, before.root(), &host);
+            verification.verify(&mut proposal, &before, ChangeKind::Code, Some(maker)).await;
+            proposal.base_snapshot = Some(before.clone());
+            Ok(Finished { outcome: Outcome::Change(proposal), makers: vec![maker.into()], summary: None })
         };
-        let checked = checked.await;
-        snapshot.stop_git();
-        Ok(if let Outcome::Change(proposal) = host.finish(checked)?.outcome { proposal } else { Proposal::default() })
+        let verified = verified.await;
+        before.stop_git();
+        Ok(if let Outcome::Change(proposal) = host.finish(verified)?.outcome { proposal } else { Proposal::default() })
     }
 }
 
@@ -53,12 +76,16 @@ fn read_pasted(text: &str, snapshot: &Snapshot) -> Result<Proposal> {
         }
         None => Reply::parse(text, Ending::Unknown).and_then(|reply| reply.to_change(snapshot, None)),
     };
-    let mut proposal = change.and_then(propose).map_err(with_next_step)?;
-    // The user chose this change, so its other files, its removals and its signatures are no surprise to them.
+    let proposal = change.and_then(propose).map_err(with_next_step)?;
+    Ok(with_warnings(Proposal { validation_steps, ..proposal }, snapshot))
+}
+
+/// The user chose this change, so its other files, its removals and its signatures are no surprise to them.
+fn with_warnings(mut proposal: Proposal, snapshot: &Snapshot) -> Proposal {
     proposal.warnings.extend(Warning::breakage(&proposal.change, snapshot));
     let weakened = proposal.change.files.iter().filter(|file| check::keeps_tests(file).is_err());
     proposal.warnings.extend(weakened.map(|file| Warning::WeakerTests(file.subject().name.clone())));
-    Ok(Proposal { validation_steps, ..proposal })
+    proposal
 }
 
 /// A backend would be asked again, but here the user must act.

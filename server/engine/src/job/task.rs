@@ -142,7 +142,7 @@ impl Job {
     }
 
     /// Whether any step goes to a backend other than the built-in engine.
-    pub fn leaves_the_process(&self) -> bool {
+    pub fn uses_external_backend(&self) -> bool {
         self.steps().any(|job| !job.effective_route()[0].config.is_built_in())
     }
 

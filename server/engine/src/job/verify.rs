@@ -28,6 +28,9 @@ impl Job {
         let kind = match self.intent {
             Intent::DocGeneration => ChangeKind::Docs { has_example: proposal.is_models_code },
             Intent::CodeRefactor if is_built_in => ChangeKind::ExactRewrite,
+            Intent::CodeRefactor if self.skill.name == "refactor" && self.task.instruction.is_none() => {
+                ChangeKind::Refactor
+            }
             Intent::TestGeneration => {
                 // With no request, each part's tests have been judged already.
                 let Some(file) = request.and_then(|request| request.context_scope.test_file.as_ref()) else { return };
@@ -36,7 +39,7 @@ impl Job {
             }
             _ => ChangeKind::Code,
         };
-        // A draft can be applied, and no part may land alone.
+        // A draft can be applied before its tests end, so none is offered for one part of a split job.
         let is_part = attempt.splits_left < MAX_SPLITS;
         verification.verify(proposal, &self.snapshot, kind, if is_part { None } else { Some(&maker) }).await;
         // An outline's summary counts its open cases, which a run has now filled in or dropped.

@@ -166,7 +166,7 @@ impl<'a> Recorder<'a> {
                     ("nothing", maker)
                 } else {
                     let outcome = if proposal.evidence.is_failure() { "failed" } else { "proposed" };
-                    (outcome, format!("{}; {maker}", proposal.checks()))
+                    (outcome, format!("{}; {maker}", proposal.label()))
                 }
             }
             Ok(finished) => ("answered", finished.credit()),
@@ -202,7 +202,7 @@ fn step_of(event: &Event<'_>) -> Option<Value> {
         Event::Running { command, purpose } => json!({"step": "command", "command": command, "purpose": purpose}),
         Event::Ran { ended, .. } => json!({"step": "output", "exit": ended.exit.to_string(), "text": ended.output()}),
         Event::Tested(proposal) => {
-            json!({"step": "checks", "checks": proposal.checks(), "warnings": proposal.warning_texts(), "text": proposal.notes().join("\n")})
+            json!({"step": "checks", "checks": proposal.label(), "warnings": proposal.warning_texts(), "text": proposal.notes().join("\n")})
         }
         Event::Repairing { reason } => json!({"step": "repair", "text": reason}),
         Event::Splitting { parts } => json!({"step": "split", "parts": parts}),

@@ -115,7 +115,9 @@ impl Delivery<'_> {
             };
             // A file that the editor has not opened is read from disk, so it counts as untouched.
             let is_untouched = landed.paths().iter().all(|step| text(before, step.path) == text(now, step.path));
-            if !is_untouched && let Ok(undone) = seed_engine::carry(&Change::new([landed]).inverted(), &now.snapshot) {
+            if !is_untouched
+                && let Ok(undone) = seed_engine::rebase_change(&Change::new([landed]).inverted(), &now.snapshot)
+            {
                 inverse.extend(undone.files);
             }
         }

@@ -30,7 +30,7 @@ pub(super) fn send_refusal(session: &Session, id: u64, message: &str) {
 pub(super) fn send_proposal(session: &Session, id: u64, title: &str, ready: &ReadyChange, is_asked_for: bool) {
     session.outbox.send_event(|| {
         let files: Vec<_> = ready.proposal.change.files.iter().map(file_json).collect();
-        let mut note = format!("{}; {}", ready.proposal.checks(), ready.maker);
+        let mut note = format!("{}; {}", ready.proposal.label(), ready.maker);
         if let Some(concerns) = ready.proposal.concerns() {
             note += &format!("; {concerns}");
         }

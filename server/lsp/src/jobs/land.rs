@@ -32,7 +32,7 @@ fn hold(session: &Session, id: u64, ready: ReadyChange, decision: Decision) {
     let Some(title) = session.update_job(id, |entry| entry.title.clone()) else { return };
     let ready = with_current_verdict(session, ready);
     session.set_stage(id, Stage::Proposed(ready.clone()));
-    let checks = ready.proposal.checks();
+    let checks = ready.proposal.label();
     if decision == Decision::Refused {
         let message = format!("{title} was not applied ({checks}). Pick `Seed: Show diff` to read why.");
         extension::send_refusal(session, id, &message);
@@ -49,9 +49,9 @@ fn hold(session: &Session, id: u64, ready: ReadyChange, decision: Decision) {
 
 /// Test results no longer count if the code has changed since the tests ran.
 fn with_current_verdict(session: &Session, ready: ReadyChange) -> ReadyChange {
-    let Some(tested_on) = &ready.proposal.tested_on else { return ready };
+    let Some(base_snapshot) = &ready.proposal.base_snapshot else { return ready };
     let documents = session.state().buffers.documents();
-    ReadyChange { proposal: Arc::new(ready.proposal.as_of(&tested_on.later(documents))), ..ready }
+    ReadyChange { proposal: Arc::new(ready.proposal.as_of(&base_snapshot.later(documents))), ..ready }
 }
 
 /// Applies a change. `mode` is `None` if the user asked for that. Otherwise the mode must still allow the change at the
@@ -63,16 +63,16 @@ pub(super) async fn land(session: &Arc<Session>, id: u64, ready: ReadyChange, mo
     let latest = Mutex::new(ready.proposal.clone());
     let decision = || mode.map_or(Decision::Lands, |mode| lock(&latest).decide(mode));
     let rebase = |now: &Snapshot| {
-        let change = seed_engine::carry(&ready.proposal.change, now)?;
+        let change = seed_engine::rebase_change(&ready.proposal.change, now)?;
         *lock(&latest) = Arc::new(ready.proposal.as_of(now));
         match decision() {
             Decision::Lands => Ok(change),
             _ => Err(Error::stale("The code changed after the tests ran.")),
         }
     };
-    let delivered = deliver(session, &root, &title, ready.proposal.tested_on.as_deref(), &rebase).await;
-    if let Some(tested_on) = &ready.proposal.tested_on {
-        tested_on.stop_git();
+    let delivered = deliver(session, &root, &title, ready.proposal.base_snapshot.as_deref(), &rebase).await;
+    if let Some(base_snapshot) = &ready.proposal.base_snapshot {
+        base_snapshot.stop_git();
     }
     let ready = ReadyChange { proposal: lock(&latest).clone(), ..ready };
     match delivered {
@@ -110,7 +110,7 @@ async fn finish(session: &Session, id: u64, title: &str, ready: &ReadyChange, de
     findings::remove_fixed(session, id);
     let saved = applied.record.save();
 
-    let mut message = format!("Applied {title} ({}; {}).", ready.proposal.checks(), ready.maker);
+    let mut message = format!("Applied {title} ({}; {}).", ready.proposal.label(), ready.maker);
     if let Some((first, others)) = unopened_files.split_first() {
         let file_change = change.files.iter().find(|file| file.subject().path == first.path);
         session.show(&first.path, file_change.and_then(start_of_main_addition)).await;

@@ -42,7 +42,7 @@ pub(crate) fn apply(session: &Arc<Session>, id: Option<u64>, even_if_failed: boo
         && ready.proposal.decide(Mode::Auto) == Decision::Refused
         && !even_if_failed
     {
-        let (title, checks) = (&entry.title, ready.proposal.checks());
+        let (title, checks) = (&entry.title, ready.proposal.label());
         return Err(Error::refused(format!(
             "{title} was not applied ({checks}). Only \"Apply {title} anyway\" in the code actions takes it."
         )));

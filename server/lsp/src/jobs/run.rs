@@ -30,7 +30,7 @@ pub(crate) fn start(session: &Arc<Session>, task: Task) -> Result<u64> {
                 entry.places = vec![(path, ranges[0].clone())];
             }
         });
-        if job.settings.mode == Some(Mode::Guided) && job.leaves_the_process() {
+        if job.settings.mode == Some(Mode::Guided) && job.uses_external_backend() {
             let (title, preview) = (job.title(), job.preview()?);
             session.set_stage(id, Stage::Preview(Box::new(job)));
             view::show(&session, id, &title, "md", &preview).await?;

@@ -229,14 +229,14 @@ impl JobEntry {
             },
             Stage::Preview(_) => (Information, format!("{title} is ready to send. See the code actions.")),
             Stage::Proposed(ready) if ready.proposal.evidence.is_failure() => {
-                (Warning, format!("{title} was not applied ({}). See the code actions.", ready.proposal.checks()))
+                (Warning, format!("{title} was not applied ({}). See the code actions.", ready.proposal.label()))
             }
             Stage::Proposed(ready) if ready.has_conflict => {
                 (Warning, format!("{title} no longer fits the text. Retry or discard it."))
             }
             Stage::Proposed(ready) => match ready.proposal.concerns() {
                 Some(concerns) => (Warning, format!("{title} is ready, but {concerns}. See the code actions.")),
-                None => (Information, format!("{title} is ready ({}). See the code actions.", ready.proposal.checks())),
+                None => (Information, format!("{title} is ready ({}). See the code actions.", ready.proposal.label())),
             },
             Stage::Landing | Stage::Applied(_) | Stage::Ended => return None,
         })

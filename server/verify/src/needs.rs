@@ -1,0 +1,173 @@
+//! Which probes must run before a changed line counts as having run.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use seed_edit::Source;
+use seed_edit::words::is_word_char;
+use seed_grammars::{Node, NodeExt as _, Parsed, Role, Visit, walk_range};
+use seed_workspace::Snapshot;
+
+use crate::definitions::{Changed, Kind, Owner, Side};
+use crate::probes::{Hits, Probes, Probing, Wrap, probing_of};
+
+/// The uses of a constant that get a probe. One that runs is enough.
+const MAX_USES: usize = 40;
+const MAX_USING_FILES: usize = 8;
+/// How far to follow a constant through the constants that are made from it.
+const MAX_STEPS: usize = 3;
+
+/// A changed line ran if one of these probes did.
+pub(crate) struct Need {
+    /// From 1.
+    pub(crate) line: usize,
+    pub(crate) any_of: Vec<usize>,
+}
+
+/// The lines that no probe showed to run.
+pub(crate) fn unreached(needs: &[Need], hits: &Hits) -> Vec<usize> {
+    let is_unmet = |need: &&Need| need.any_of.iter().all(|probe| hits.tests_of(*probe).is_empty());
+    let mut lines: Vec<_> = needs.iter().filter(is_unmet).map(|need| need.line).collect();
+    lines.sort_unstable();
+    lines.dedup();
+    lines
+}
+
+/// Places the probes for one version of the project.
+pub(crate) struct Planner<'a> {
+    pub(crate) snapshot: &'a Snapshot,
+    pub(crate) probes: Probes,
+}
+
+impl Planner<'_> {
+    /// `None` if the language takes no probes.
+    pub(crate) fn needs_of_new(&mut self, changed: &Changed, side: &Side) -> Option<Vec<Need>> {
+        let mut needs = self.needs_of_lines(changed, side)?;
+        let line = side.file.span_of(&side.range).start();
+        match changed.kind {
+            // A function that only lost code must still be called.
+            Kind::Function if side.changed.is_empty() => {
+                needs.push(Need { line, any_of: self.probes_at(&side.file, side.range.start) });
+            }
+            Kind::Named => {
+                needs.push(Need { line, any_of: self.uses(changed.bare_name(), &side.file, &side.range, 0) })
+            }
+            Kind::Imports => {
+                let old = changed.old.as_ref().and_then(|old| Some(old.file.parsed()?.imports())).unwrap_or_default();
+                for import in side.file.parsed()?.imports().iter().filter(|import| !old.contains(import)) {
+                    let any_of = self.uses_in(&import.local, &side.file, &(0..0), 0);
+                    if !any_of.is_empty() {
+                        needs.push(Need { line, any_of });
+                    }
+                }
+            }
+            _ => {}
+        }
+        Some(needs)
+    }
+
+    /// The needs of the changed tokens themselves. In the old text, these are the lines that the change takes away.
+    pub(crate) fn needs_of_lines(&mut self, changed: &Changed, side: &Side) -> Option<Vec<Need>> {
+        probing_of(side.file.language?.family())?;
+        let lines = side.file.lines();
+        let mut needs: Vec<Need> = Vec::new();
+        if changed.kind == Kind::Imports {
+            return Some(needs);
+        }
+        for &offset in &side.changed {
+            let (line, any_of) = (lines.line_at(offset) + 1, self.probes_at(&side.file, offset));
+            let is_judged_by_uses = any_of.is_empty() && changed.kind == Kind::Named;
+            if !is_judged_by_uses && needs.last().is_none_or(|last| (last.line, &last.any_of) != (line, &any_of)) {
+                needs.push(Need { line, any_of });
+            }
+        }
+        Some(needs)
+    }
+
+    /// The probe that shows that the token at an offset ran, if there can be one.
+    fn probes_at(&mut self, file: &Arc<Source>, offset: usize) -> Vec<usize> {
+        let site = file.parsed().and_then(|parsed| site_for(&parsed, probing_of(parsed.language.family())?, offset));
+        Vec::from_iter(site.map(|(range, wrap)| self.probes.add(file, range, wrap)))
+    }
+
+    /// Probes on the code inside functions that uses a name. `own` is where `file` defines it.
+    fn uses(&mut self, name: &str, file: &Arc<Source>, own: &Range<usize>, steps: usize) -> Vec<usize> {
+        let mut probes = self.uses_in(name, file, own, steps);
+        for path in files_using(self.snapshot, file, name).into_iter().take(MAX_USING_FILES) {
+            if let Some(other) = self.snapshot.get(path) {
+                probes.extend(self.uses_in(name, &other, &(0..0), steps));
+            }
+        }
+        probes
+    }
+
+    fn uses_in(&mut self, name: &str, file: &Arc<Source>, own: &Range<usize>, steps: usize) -> Vec<usize> {
+        let Some(parsed) = file.parsed() else { return Vec::new() };
+        let mut probes = Vec::new();
+        for offset in places_of(name, &parsed).filter(|offset| !own.contains(offset)).take(MAX_USES) {
+            let owner = Owner::of(&parsed, offset);
+            let user = owner.name.rsplit('.').next().unwrap_or_default();
+            match owner.kind {
+                Kind::Named if user != name && steps < MAX_STEPS => {
+                    probes.extend(self.uses_in(user, file, &owner.range, steps + 1));
+                }
+                Kind::Function | Kind::Statements => probes.extend(self.probes_at(file, offset)),
+                _ => {}
+            }
+        }
+        probes
+    }
+}
+
+/// The other files of a family that have a name in them.
+pub(crate) fn files_using<'s>(snapshot: &'s Snapshot, file: &Source, name: &str) -> Vec<&'s Path> {
+    let Some(language) = file.language else { return Vec::new() };
+    let mut paths = snapshot.files_mentioning(language.family(), name);
+    paths.retain(|path| *path != file.path);
+    paths
+}
+
+/// Where a name stands as a token of its own, and so not in a comment or a string.
+pub(crate) fn places_of<'t>(name: &'t str, parsed: &'t Parsed<'t>) -> impl Iterator<Item = usize> + 't {
+    let is_token = move |offset: &usize| {
+        let node = parsed.root.descendant_for_byte_range(*offset, offset + name.len());
+        node.is_some_and(|node| node.kind().ends_with("identifier") && parsed.text_of(node) == name)
+    };
+    parsed.text.match_indices(name).map(|(offset, _)| offset).filter(is_token)
+}
+
+/// The site that runs only if the token at `offset` does.
+fn site_for(parsed: &Parsed<'_>, probing: &dyn Probing, offset: usize) -> Option<(Range<usize>, Wrap)> {
+    let token = parsed.root.descendant_for_byte_range(offset, offset + 1)?;
+    let function = parsed.language.definitions_around(parsed.root, &(offset..offset + 1));
+    let function = function.into_iter().rfind(|definition| definition.fact.role == Role::Function);
+    let path = token.path_from(parsed.root);
+    let site = path.windows(2).rev().find_map(|pair| Some((pair[1], probing.site(parsed, pair[1], pair[0])?)));
+    if let Some(function) = function {
+        let body = function.body?.byte_range();
+        // A signature, a decorator or the body's own brace counts when the function is called.
+        if site.as_ref().is_none_or(|(node, _)| node.start_byte() < body.start) {
+            return first_site_in(parsed, probing, &body);
+        }
+    }
+    let (node, wrap) = site?;
+    // `elif`, `case` and `catch` belong to a statement that starts above them, and may not run when it does.
+    let is_clause =
+        token.start_position().row > node.start_position().row && parsed.text_of(token).starts_with(is_word_char);
+    if is_clause && let Some(branch) = first_site_in(parsed, probing, &(offset..node.end_byte())) {
+        return Some(branch);
+    }
+    Some((node.byte_range(), wrap))
+}
+
+fn first_site_in(parsed: &Parsed<'_>, probing: &dyn Probing, range: &Range<usize>) -> Option<(Range<usize>, Wrap)> {
+    let mut found = None;
+    walk_range(parsed.root, range, |node: Node<'_>| {
+        if found.is_none() && node.start_byte() >= range.start {
+            found = node.parent().and_then(|parent| Some((node.byte_range(), probing.site(parsed, node, parent)?)));
+        }
+        if found.is_some() { Visit::Skip } else { Visit::Children }
+    });
+    found
+}

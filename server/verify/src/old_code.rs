@@ -1,0 +1,83 @@
+//! Runs the tests on the old code: to see that the lines which a change takes away ever ran, and which tests it mends.
+
+use seed_edit::check::is_test_path;
+use seed_edit::{Change, FileChange, Source};
+use seed_grammars::Role;
+use seed_runners::Status;
+use seed_workspace::Snapshot;
+
+use crate::definitions::{Changed, INLINE_TESTS};
+use crate::needs::{Need, Planner, unreached};
+use crate::observe::{Observed, run_probed};
+use crate::probes::{Hits, Probes};
+use crate::session::Session;
+
+#[derive(Default)]
+pub(crate) struct OldCode {
+    /// For each changed definition, its old lines that changed and that no test ran.
+    pub(crate) unreached: Vec<Vec<usize>>,
+    /// The ids and names of the tests that fail on the old code, and pass on the new.
+    pub(crate) mended: Vec<(String, String)>,
+}
+
+impl OldCode {
+    /// `runs` are those of the new code, the quickest first.
+    pub(crate) async fn run(
+        session: &Session<'_>,
+        change: &Change,
+        before: &Snapshot,
+        definitions: &[Changed],
+        runs: &[&Observed],
+    ) -> Self {
+        let mut planner = Planner { snapshot: before, probes: Probes::default() };
+        let mut needs_of = |changed: &Changed| planner.needs_of_lines(changed, changed.old.as_ref()?);
+        let needs: Vec<Vec<Need>> = definitions.iter().map(|changed| needs_of(changed).unwrap_or_default()).collect();
+        let has_probes = runs.iter().any(|run| run.hits.is_some());
+        let probed = before.with_change(&if has_probes { planner.probes.as_change() } else { Change::default() });
+        let new_tests = Change::new(change.files.iter().filter_map(|file| only_its_tests(file, &probed)));
+        let with_new_tests = probed.with_change(&new_tests);
+
+        let (mut old, mut hits) = (Self::default(), Hits::default());
+        let is_done = |hits: &Hits| !has_probes || needs.iter().all(|needs| unreached(needs, hits).is_empty());
+        for (index, run) in runs.iter().enumerate() {
+            // A new test may be in any of the runs.
+            if index > 0 && is_done(&hits) && (new_tests.is_empty() || !old.mended.is_empty()) {
+                break;
+            }
+            if let Ok((results, found)) = run_probed(session, &run.check, &with_new_tests, "the code as it was").await {
+                hits.extend(&found);
+                let failed = results.cases.with(Status::Failed).filter(|(_, case)| case.is_test);
+                let mended = failed.filter(|(id, _)| run.results.cases.status(id) == Some(Status::Passed));
+                old.mended.extend(mended.map(|(id, case)| (id.clone(), case.name.clone())));
+            }
+            // The new tests may not even load on the old code.
+            if !is_done(&hits)
+                && !new_tests.is_empty()
+                && let Ok((_, found)) = run_probed(session, &run.check, &probed, "the code as it was").await
+            {
+                hits.extend(&found);
+            }
+        }
+        old.unreached =
+            needs.iter().map(|needs| if has_probes { unreached(needs, &hits) } else { Vec::new() }).collect();
+        old
+    }
+}
+
+/// The part of a file's change that is tests, as a change to `base`.
+fn only_its_tests(file: &FileChange, base: &Snapshot) -> Option<FileChange> {
+    if is_test_path(&file.subject().name) {
+        return Some(file.clone());
+    }
+    let (old, new) = (base.get(&file.before()?.path)?, file.after()?);
+    let new_tests = &new.text[inline_tests(new)?];
+    let old_range = inline_tests(&old).unwrap_or(old.text.len()..old.text.len());
+    let text = [&old.text[..old_range.start], new_tests, &old.text[old_range.end..]].concat();
+    Some(FileChange::edit(&old, &text))
+}
+
+fn inline_tests(file: &Source) -> Option<std::ops::Range<usize>> {
+    let definitions = file.parsed()?.definitions();
+    let mut modules = definitions.into_iter().filter(|(_, found)| found.fact.role == Role::Namespace);
+    modules.find(|(path, _)| path[..] == [INLINE_TESTS]).map(|(_, found)| found.range)
+}

@@ -1,0 +1,153 @@
+//! Line coverage for any runner, bundler or build step: a statement is put before each line that must be seen to run.
+//! When it runs, it leaves a file with its number in the folder that `SEED_PROBES` names.
+
+mod ecma;
+mod go;
+mod python;
+mod rust;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use seed_edit::{Change, FileChange, Source};
+use seed_grammars::{Family, Node, Parsed};
+
+pub(crate) use self::python::MODULE as PYTHON_MODULE;
+
+/// Where one family's code can take a probe, and how to write one.
+pub(crate) trait Probing {
+    /// What to put before and after a node to make it a probe's site, if it runs on its own.
+    fn site(&self, parsed: &Parsed<'_>, node: Node<'_>, parent: Node<'_>) -> Option<Wrap>;
+
+    /// The code of a probe.
+    fn probe(&self, number: usize) -> String;
+
+    /// What a file with probes needs besides, and where.
+    fn preamble(&self, _: &Parsed<'_>) -> Option<(usize, &'static str)> {
+        None
+    }
+}
+
+pub(crate) fn probing_of(family: Family) -> Option<&'static dyn Probing> {
+    match family {
+        Family::Python => Some(&python::Python),
+        Family::Ecma => Some(&ecma::Ecma),
+        Family::Rust => Some(&rust::Rust),
+        Family::Go => Some(&go::Go),
+        Family::Java | Family::C => None,
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Wrap {
+    /// The site becomes `open`, the probe, `between`, the site's own text, and `close`.
+    Around { open: &'static str, between: String, close: &'static str },
+    /// The site may not run though the code around it does, and can take no probe.
+    Impossible,
+}
+
+impl Wrap {
+    fn new(open: &'static str, between: &str, close: &'static str) -> Self {
+        Self::Around { open, between: between.to_owned(), close }
+    }
+}
+
+struct Probe {
+    file: Arc<Source>,
+    range: Range<usize>,
+    wrap: Wrap,
+}
+
+/// The probes for one version of the project. A probe's number is its index.
+#[derive(Default)]
+pub(crate) struct Probes {
+    all: Vec<Probe>,
+    numbers: HashMap<(PathBuf, Range<usize>), usize>,
+}
+
+/// The probes that ran, each with the ids of the tests that ran it. An id is empty where the runner does not say.
+#[derive(Default, Clone)]
+pub(crate) struct Hits(BTreeMap<usize, Vec<String>>);
+
+impl Probes {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub(crate) fn add(&mut self, file: &Arc<Source>, range: Range<usize>, wrap: Wrap) -> usize {
+        *self.numbers.entry((file.path.clone(), range.clone())).or_insert_with(|| {
+            self.all.push(Probe { file: file.clone(), range, wrap });
+            self.all.len() - 1
+        })
+    }
+
+    /// The change that puts the probes into their files.
+    pub(crate) fn as_change(&self) -> Change {
+        let files: BTreeMap<_, _> = self.all.iter().map(|probe| (&probe.file.path, &probe.file)).collect();
+        Change::new(files.into_values().filter_map(|file| Some(FileChange::edit(file, &self.text_of(file)?))))
+    }
+
+    fn text_of(&self, file: &Source) -> Option<String> {
+        let parsed = file.parsed()?;
+        let probing = probing_of(parsed.language.family())?;
+        // At one offset, sites close before others open, and an outer site opens first and closes last.
+        let mut insertions = Vec::new();
+        for (number, probe) in self.all.iter().enumerate().filter(|(_, probe)| probe.file.path == file.path) {
+            if let Wrap::Around { open, between, close } = &probe.wrap {
+                let Range { start, end } = probe.range;
+                insertions.push((start, 1, Reverse(end), format!("{open}{}{between}", probing.probe(number))));
+                insertions.push((end, 0, Reverse(start), close.to_string()));
+            }
+        }
+        if insertions.is_empty() {
+            return None;
+        }
+        insertions.extend(probing.preamble(&parsed).map(|(at, text)| (at, 0, Reverse(0), text.to_owned())));
+        insertions.sort();
+        let (mut text, mut copied) = (String::new(), 0);
+        for (offset, .., inserted) in insertions {
+            text += &file.text[copied..offset];
+            text += &inserted;
+            copied = offset;
+        }
+        Some(text + &file.text[copied..])
+    }
+}
+
+impl Hits {
+    /// Reads a run's probe files. A hit by a test that `has_failed` is left out.
+    pub(crate) fn read(files: &BTreeMap<String, String>, has_failed: impl Fn(&str) -> bool) -> Self {
+        let mut hits = Self::default();
+        for (name, text) in files {
+            let Ok(number) = name.parse() else { continue };
+            let tests = if text.is_empty() { vec![""] } else { text.lines().collect() };
+            let passing: Vec<_> = tests.into_iter().filter(|test| !has_failed(test)).map(String::from).collect();
+            if !passing.is_empty() {
+                hits.0.insert(number, passing);
+            }
+        }
+        hits
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn extend(&mut self, more: &Self) {
+        for (number, tests) in &more.0 {
+            self.0.entry(*number).or_default().extend(tests.iter().cloned());
+        }
+    }
+
+    /// The tests that ran a probe. There are none if it did not run.
+    pub(crate) fn tests_of(&self, number: usize) -> &[String] {
+        self.0.get(&number).map(Vec::as_slice).unwrap_or_default()
+    }
+}
+
+fn is_field(node: Node<'_>, parent: Node<'_>, field: &str) -> bool {
+    parent.child_by_field_name(field) == Some(node)
+}

@@ -1,0 +1,35 @@
+use seed_edit::indent_at;
+use seed_grammars::{Node, NodeExt as _, Parsed, docstring};
+
+use super::{Probing, Wrap, is_field};
+
+pub(crate) const MODULE: (&str, &str) = ("_seed_probe.py", include_str!("_seed_probe.py"));
+/// These cannot follow a semicolon.
+const COMPOUND: [&str; 6] =
+    ["if_statement", "for_statement", "while_statement", "try_statement", "with_statement", "match_statement"];
+
+pub(super) struct Python;
+
+impl Probing for Python {
+    fn site(&self, parsed: &Parsed<'_>, node: Node<'_>, parent: Node<'_>) -> Option<Wrap> {
+        if parent.kind() == "lambda" && is_field(node, parent, "body") {
+            return Some(Wrap::new("(", " or (", "))"));
+        }
+        let is_statement = matches!(parent.kind(), "module" | "block") && node.kind().ends_with("_statement");
+        let must_come_first = || {
+            node.kind() == "future_import_statement"
+                || docstring(parent).is_some_and(|string| node.named().first() == Some(&string))
+        };
+        if !is_statement || must_come_first() {
+            None
+        } else if COMPOUND.contains(&node.kind()) {
+            Some(Wrap::new("", &format!("\n{}", indent_at(parsed.text, node.start_byte())), ""))
+        } else {
+            Some(Wrap::new("", "; ", ""))
+        }
+    }
+
+    fn probe(&self, number: usize) -> String {
+        format!("__import__(\"_seed_probe\").hit({number})")
+    }
+}

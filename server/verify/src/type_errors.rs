@@ -1,0 +1,63 @@
+//! Runs the type checkers that the project configures. Only new errors count.
+
+use seed_edit::Change;
+use seed_runners::{Check, TypeError};
+use seed_workspace::Snapshot;
+
+use crate::checks::for_each_file;
+use crate::evidence::{Failure, FailureCause, Note};
+use crate::session::Session;
+use crate::untested::Untested;
+
+const ERRORS_TOLD: usize = 5;
+
+pub(crate) async fn new_errors(
+    session: &Session<'_>,
+    change: &Change,
+    before: &Snapshot,
+    after: &Snapshot,
+    notes: &mut Vec<Note>,
+) -> Vec<TypeError> {
+    let mut errors = Vec::new();
+    for check in for_each_file(&session.policy, change, after, Check::type_checkers) {
+        match new_in(session, &check, before, after).await {
+            Ok(new) => errors.extend(new),
+            Err(reason) => notes.push(Note::ProvesNothing { command: check.line(), reason }),
+        }
+    }
+    errors
+}
+
+async fn new_in(
+    session: &Session<'_>,
+    check: &Check,
+    before: &Snapshot,
+    after: &Snapshot,
+) -> Result<Vec<TypeError>, Untested> {
+    let mut errors = TypeError::all_in(check, &session.run(check, after, "the change's types").await?)?;
+    if errors.is_empty() {
+        return Ok(errors);
+    }
+    let earlier = TypeError::all_in(check, &session.run(check, before, "the types as they were").await?)?;
+    // A change moves lines, so an error is known by its file and its words.
+    for old in earlier {
+        let is_same = |error: &TypeError| (&error.file, &error.message) == (&old.file, &old.message);
+        let same_line = errors.iter().position(|error| *error == old);
+        if let Some(index) = same_line.or_else(|| errors.iter().position(is_same)) {
+            errors.remove(index);
+        }
+    }
+    for error in &mut errors {
+        error.message = session.host.redacted(&error.message);
+    }
+    Ok(errors)
+}
+
+pub(crate) fn failure(session: &Session<'_>, errors: &[TypeError], after: &Snapshot) -> Failure {
+    let lines: Vec<_> =
+        errors.iter().map(|error| format!("{}:{}: {}", error.file, error.line, error.message)).collect();
+    let told: Vec<_> =
+        lines.iter().filter(|line| session.may_be_sent(line, after)).take(ERRORS_TOLD).cloned().collect();
+    let cause = FailureCause::TypeErrors(errors.len());
+    Failure { cause, tests: Vec::new(), details: told.join("\n"), output: lines.join("\n") }
+}

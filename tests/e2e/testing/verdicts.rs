@@ -1,0 +1,177 @@
+//! Changes whose related tests pass, and that are broken or unproven all the same.
+
+use serde_json::json;
+
+use crate::support::*;
+
+const FEES: &str = "\
+CAP = 50
+FLOOR = 1
+
+
+def fee(n):
+    if n < 0:
+        return 0
+    return min(n * 2, CAP)
+
+
+def floor():
+    return FLOOR
+
+
+def refund(n):
+    return -n
+";
+const FEE_TESTS: &str = "\
+import unittest
+
+import fees
+
+
+class Fees(unittest.TestCase):
+    def test_small(self):
+        self.assertEqual(fees.fee(1), 2)
+";
+
+fn shop(more: &[(&str, &str)]) -> Project {
+    let files = [&[("fees.py", FEES), ("test_fees.py", FEE_TESTS)], more].concat();
+    Project::new(&files).configured(&json!({"run_commands": "always"}))
+}
+
+fn check(project: &Project, edits: &[(&str, &str)]) -> Output {
+    let blocks: String = edits.iter().map(|(old, new)| replace("fees.py", old, new)).collect();
+    project.seed_with("apply --check -", &blocks)
+}
+
+const RIGHT: (&str, &str) = ("    return min(n * 2, CAP)", "    return min(2 * n, CAP)");
+
+#[test]
+fn a_line_counts_only_if_a_passing_test_ran_it() {
+    let project = shop(&[]);
+    check(&project, &[RIGHT]).fails(0, "parsed, tested: 1 passed)");
+    check(&project, &[("CAP = 50", "CAP = 25 * 2")]).fails(0, "parsed, tested: 1 passed)");
+    for (other, words) in [
+        (("    return -n", "    return n"), "no passing test reaches"),
+        (("FLOOR = 1", "FLOOR = 2"), "no passing test runs a use of `FLOOR`"),
+        (("        return 0", "        return 1"), "no passing test runs line 7"),
+        (("    if n < 0:\n        return 0", "    pass"), "on line 7 of the old text"),
+    ] {
+        assert_has(&check(&project, &[other, RIGHT]).fails(0, "untested").stderr, words);
+    }
+}
+
+#[test]
+fn comments_and_layout_need_no_run() {
+    let project = shop(&[]).configured(&json!({"run_commands": "never"}));
+    check(&project, &[("    return -n", "    # Money back.\n    return - n")])
+        .fails(0, "only comments or layout changed");
+    check(&project, &[("    return min(n * 2, CAP)", "        return min(n * 2, CAP)")]).fails(0, "untested");
+}
+
+#[test]
+fn a_suite_that_crashes_or_fails_without_a_failed_test_is_broken() {
+    let project = shop(&[]);
+    for (code, words) in [
+        ("__import__('os').abort()", "the tests now crash"),
+        ("__import__('os')._exit(3)", "no longer build, load or end cleanly"),
+        ("__import__('atexit').register(__import__('os')._exit, 3)", "no longer build, load or end cleanly"),
+    ] {
+        check(&project, &[("    if n < 0:", &format!("    {code}\n    if n < 0:"))]).fails(1, words);
+    }
+}
+
+#[test]
+#[ignore = "waits for two time-outs"]
+fn a_suite_that_hangs_is_broken() {
+    let project = shop(&[]).configured(&json!({"run_commands": "always", "test_timeout_seconds": 8}));
+    check(&project, &[("    if n < 0:", "    __import__('signal').pause()\n    if n < 0:")])
+        .fails(1, "the tests now hang");
+}
+
+#[test]
+fn a_failure_outside_the_related_tests_counts() {
+    let table = "import importlib\n\nPLUGINS = {'charge': importlib.import_module('fe' + 'es').__dict__['f' + 'ee']}\n";
+    let tests =
+        FEE_TESTS.replace("import fees", "import table").replace("fees.fee(1), 2", "table.PLUGINS['charge'](99), 50");
+    let project = shop(&[("table.py", table), ("test_plugins.py", &tests.replace("test_small", "test_cap"))]);
+    check(&project, &[(RIGHT.0, "    return n * 2")]).fails(1, "1 test failed, `test_cap`");
+    check(&project, &[RIGHT]).fails(0, "tested: 2 passed)");
+}
+
+#[test]
+fn a_test_of_the_change_that_cannot_pass_here_is_not_made_up_for() {
+    let project = shop(&[]);
+    let cap = "\n    def test_cap(self):\n        __import__('os').environ['REGION']\n        fees.fee(99)\n";
+    project.write("test_fees.py", &format!("{FEE_TESTS}{cap}"));
+    check(&project, &[(RIGHT.0, "    return n * 2")]).fails(0, "untested: a test of it fails without the change too");
+}
+
+#[test]
+fn a_test_that_fails_once_refuses_nothing() {
+    let project = shop(&[]).configured(&json!({"run_commands": "always", "sandbox": {"enabled": false}}));
+    let mark = json!(project.home.join("warm"));
+    let flaky = format!(
+        "\n    def test_cache(self):\n        mark = __import__('pathlib').Path({mark})\n        \
+         was_warm = mark.exists()\n        mark.touch()\n        self.assertTrue(was_warm)\n"
+    );
+    project.write("test_fees.py", &format!("{FEE_TESTS}{flaky}"));
+    assert_has(&check(&project, &[RIGHT]).fails(0, "tested: 2 passed").stderr, "failed once and then passed");
+}
+
+#[test]
+fn a_doc_example_is_run() {
+    for (result, code, words) in [("2", 0, "tested: 1 doc example passed"), ("3", 1, "1 test failed")] {
+        let docs = format!("def fee(n):\n    \"\"\"The fee.\n\n    >>> fee(1)\n    {result}\n    \"\"\"\n");
+        let backend = Backend::saying(&[&replace("fees.py", "def fee(n):", docs.trim_end())]);
+        let project = shop(&[]).configured(&super::running(&backend, "openai"));
+        project.seed("run --files fees.py --function fee --intent doc_generation --apply").fails(code, words);
+        assert_eq!(project.read("fees.py") == FEES, code == 1);
+    }
+}
+
+#[test]
+fn a_repair_is_shown_the_attempt_that_failed() {
+    let backend =
+        Backend::saying(&[&replace("fees.py", RIGHT.0, "    return n * 3"), &replace("fees.py", RIGHT.0, RIGHT.1)]);
+    let project = shop(&[]).configured(&super::running(&backend, "openai"));
+    project.seed("run --files fees.py --function fee --intent code_refactor --apply").ok();
+    assert_has(backend.requests()[1].prompt(), "+    return n * 3");
+}
+
+#[test]
+#[ignore = "needs mypy"]
+fn only_a_new_type_error_is_broken() {
+    let project = shop(&[("mypy.ini", "[mypy]\nfiles = fees.py\ncheck_untyped_defs = true\n")]);
+    project.write("fees.py", &format!("{FEES}\n\nOLD: int = 'x'\n"));
+    check(&project, &[RIGHT]).fails(0, "parsed, tested: 1 passed");
+    check(&project, &[("    if n < 0:", "    text: str = 1\n    if n < 0:")]).fails(1, "1 new type error");
+}
+
+#[test]
+#[ignore = "needs node, cargo and go"]
+fn a_branch_that_no_test_takes_is_unreached_in_each_language() {
+    let js = "export const fee = (n) => {\n  if (n < 0) return 0\n  return [n].map((x) => x * 2)[0]\n}\n";
+    let js_tests = "import test from 'node:test';\nimport assert from 'node:assert';\nimport { fee } from './fees.mjs';\n\
+                    test('small', () => assert.equal(fee(1), 2));\n";
+    let rust = "#![no_std]\npub fn fee(n: i32) -> i32 {\n    match n {\n        ..0 => 0,\n        x => x * 2,\n    }\n}\n\n\
+                #[cfg(test)]\nmod tests {\n    #[test]\n    fn small() {\n        assert_eq!(super::fee(1), 2);\n    }\n}\n";
+    let go = "package fees\n\nfunc Fee(x int) int {\n\tif x < 0 {\n\t\treturn 0\n\t}\n\treturn x * 2\n}\n";
+    let go_tests = "package fees\n\nimport \"testing\"\n\nfunc TestSmall(t *testing.T) {\n\tif Fee(1) != 2 {\n\t\tt.Fail()\n\t}\n}\n";
+    for (files, branch) in [
+        (&[("fees.mjs", js), ("fees.test.mjs", js_tests), ("package.json", "{}")][..], "return 0"),
+        (&[("src/lib.rs", rust), ("Cargo.toml", "[package]\nname = \"fees\"\nedition = \"2021\"\n")], "=> 0"),
+        (&[("fees.go", go), ("fees_test.go", go_tests), ("go.mod", "module fees\n")], "return 0"),
+    ] {
+        let mut project = Project::new(files).configured(&json!({"run_commands": "always"}));
+        project.variables.extend(std::env::var("RUSTUP_HOME").map(|folder| ("RUSTUP_HOME", folder)));
+        project.variables.push(("GOCACHE", format!("{}/go-cache", env!("CARGO_TARGET_TMPDIR"))));
+        if project.has("go.mod") {
+            assert!(project.command("go").arg("test").output().unwrap().status.success());
+        }
+        let (name, text) = files[0];
+        let check = |new: String| project.seed_with("apply --check -", &replace(name, text.trim_end(), new.trim_end()));
+        let right = text.replace("x * 2", "2 * x");
+        check(right.clone()).fails(0, "parsed, tested: 1 passed");
+        check(right.replace(branch, &branch.replace('0', "1"))).fails(0, "untested: no passing test runs line");
+    }
+}
