@@ -53,7 +53,7 @@ pub(crate) fn execute(project: &Project, arguments: &Arguments) -> Result<Succes
     } else if arguments.check {
         tell_concerns(&proposal);
         let flag = flag_for(decide(project, &proposal)).map(|flag| format!(" with {flag}")).unwrap_or_default();
-        terminal::note(&format!("It would apply{flag}: {} ({}).", size(&proposal.change), proposal.checks()));
+        terminal::note(&format!("It would apply{flag}: {} ({}).", size(&proposal.change), proposal.label()));
         terminal::print_diff(&proposal.change.git_diff())?;
     } else {
         until_stopped(land(project, &proposal, "the pasted edit", "pasted", arguments.consent))?;
@@ -114,7 +114,7 @@ async fn get_consent(project: &Project, proposal: &Proposal, title: &str, maker:
         return Ok(());
     }
     terminal::note(&proposal.review(title, maker));
-    let reason = proposal.concerns().unwrap_or_else(|| format!("it is a model's code ({})", proposal.checks()));
+    let reason = proposal.concerns().unwrap_or_else(|| format!("it is a model's code ({})", proposal.label()));
     if decision == Decision::Waits && terminal::is_interactive() {
         let is_agreed = terminal::confirm(format!("It waits for you, since {reason}. Apply it?")).await;
         return if is_agreed { Ok(()) } else { Err(Error::refused("No file was changed.")) };
@@ -135,12 +135,12 @@ pub(crate) async fn land(
     get_consent(project, &proposal.as_of(&*project.snapshot()?), title, maker, consent).await?;
     // The user may have taken a while to answer.
     let now = project.snapshot()?;
-    let change =
-        seed_engine::carry(&proposal.change, &now).map_err(|error| error.hint("No file was changed. Run it again."))?;
+    let change = seed_engine::rebase_change(&proposal.change, &now)
+        .map_err(|error| error.hint("No file was changed. Run it again."))?;
     if let Some(warning) = seed_engine::stash_before(&project.loaded.settings, &change, &now, title) {
         terminal::warn(&warning);
     }
-    let checks = proposal.as_of(&now).checks();
+    let checks = proposal.as_of(&now).label();
     let mut record = Record::new(&project.root, title, &change);
     record.jobs.clone_from(&proposal.jobs);
     seed_engine::write_to_disk(&change, Some(&record))?;

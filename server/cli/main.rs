@@ -22,6 +22,7 @@ mod terminal;
 mod trust;
 mod undo;
 mod validate;
+mod verify;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -59,6 +60,8 @@ enum Command {
     Context(run::Arguments),
     /// Apply a Seed response, a diff, or a model's reply as pasted
     Apply(apply::Arguments),
+    /// Run the tests on your own changes, and say what they show of each definition
+    Verify(verify::Arguments),
     /// Take back the last change in this project
     Undo(undo::Arguments),
     /// List this project's jobs, or show one step by step
@@ -106,6 +109,7 @@ fn execute(Cli { config, command }: Cli) -> Result<Success> {
             context::execute(&project(arguments.model.settings())?.with_warnings(), &arguments)
         }
         Command::Apply(arguments) => apply::execute(&project(Value::Null)?.with_warnings(), &arguments),
+        Command::Verify(arguments) => verify::execute(project(Value::Null), &arguments),
         Command::Log(arguments) => log::execute(&project(Value::Null)?, &arguments),
         Command::Eval(arguments) => {
             until_stopped(eval::execute(&project(arguments.model.settings())?.with_warnings(), &arguments))
@@ -131,6 +135,9 @@ fn execute(Cli { config, command }: Cli) -> Result<Success> {
 }
 
 fn main() -> ExitCode {
+    if let Some(code) = seed_sandbox::act_as_helper() {
+        return code;
+    }
     let cli = Cli::parse();
     debug_log::start();
     let worker = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| execute(cli));

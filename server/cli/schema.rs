@@ -17,6 +17,7 @@ enum Name {
     Settings,
     Skill,
     Workflow,
+    Verify,
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Success> {
@@ -27,6 +28,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Success> {
         Name::Settings => draft7_schema::<Settings>(),
         Name::Skill => draft7_schema::<seed_skills::Skill>(),
         Name::Workflow => draft7_schema::<seed_skills::Workflow>(),
+        Name::Verify => draft7_schema::<crate::verify::Report>(),
     };
     terminal::print(&format!("{schema:#}\n")).map(|()| true)
 }

@@ -22,6 +22,9 @@ use seed_settings::{Loaded, Sources};
 const SAMPLES: usize = 60;
 
 fn main() {
+    if seed_sandbox::act_as_helper().is_some() {
+        return;
+    }
     placing();
     server::menu();
     server::tool_search();

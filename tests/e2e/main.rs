@@ -24,4 +24,5 @@ mod support;
 mod testing;
 mod tools;
 mod trajectories;
+mod verify;
 mod workflows;

@@ -15,7 +15,7 @@ fn assert_current(name: &str, text: &str) {
 
 #[test]
 fn the_schemas_are_current() {
-    for name in ["request", "response", "settings", "skill", "workflow"] {
+    for name in ["request", "response", "settings", "skill", "verify", "workflow"] {
         assert_current(&format!("schemas/{name}.json"), &Project::new(&[]).seed(&format!("schema {name}")).ok().stdout);
     }
 }

@@ -126,7 +126,7 @@ async fn run(bench: &Bench<'_>, project: &Project, loaded: &Loaded, terminal: &T
         async |change: &Change| if bench.is_right(change, &loaded.settings).await { Mark::Right } else { Mark::Wrong };
     let result = match finished {
         // A backend that cannot be reached has no score.
-        Err(error) if error.is_usage() || error.code() == ErrorCode::ToolUnavailable && job.leaves_the_process() => {
+        Err(error) if error.is_usage() || error.code() == ErrorCode::ToolUnavailable && job.uses_external_backend() => {
             return Err(error);
         }
         Ok(finished) if finished.is_nothing() => Mark::Unchanged,

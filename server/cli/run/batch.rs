@@ -62,7 +62,7 @@ pub(super) async fn run_all(
 fn name_the_file(name: &str, finished: &mut Finished, host: &TerminalHost) {
     let note = |text: String| host.bar.suspend(|| terminal::note(&text));
     match &mut finished.outcome {
-        Outcome::Change(proposal) if !proposal.change.is_empty() => note(format!("{name}: {}.", proposal.checks())),
+        Outcome::Change(proposal) if !proposal.change.is_empty() => note(format!("{name}: {}.", proposal.label())),
         Outcome::Change(_) if finished.summary.is_some() => note(format!("{name}: no change ({}).", finished.credit())),
         Outcome::Report(text) => *text = format!("# {name}\n\n{text}"),
         _ => {}

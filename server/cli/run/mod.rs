@@ -161,7 +161,7 @@ impl Run<'_> {
             apply::tell_concerns(proposal);
             let flag =
                 apply::flag_for(apply::decide(project, proposal)).map(|flag| format!(" {flag}")).unwrap_or_default();
-            let (size, checks) = (apply::size(&proposal.change), proposal.checks());
+            let (size, checks) = (apply::size(&proposal.change), proposal.label());
             terminal::note(&format!("{title}: {size} ({checks}; {credit}). Add --apply{flag} to make the change."));
         }
         Ok(())
@@ -185,7 +185,7 @@ impl Run<'_> {
 }
 
 async fn confirm_cost<'j>(jobs: impl Iterator<Item = &'j Job>, is_agreed: bool) -> Result<()> {
-    let requests: usize = jobs.filter(|job| job.leaves_the_process()).map(Job::request_count).sum();
+    let requests: usize = jobs.filter(|job| job.uses_external_backend()).map(Job::request_count).sum();
     if is_agreed || requests <= REQUESTS_WITHOUT_ASKING {
         return Ok(());
     }

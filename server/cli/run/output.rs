@@ -22,7 +22,7 @@ pub(super) fn print_result(
         Outcome::Change(proposal) if arguments.json => {
             let mut response = json!(finished.to_response()?);
             response["checks"] =
-                json!({"summary": proposal.checks(), "warnings": proposal.warning_texts(), "notes": proposal.notes()});
+                json!({"summary": proposal.label(), "warnings": proposal.warning_texts(), "notes": proposal.notes()});
             format!("{response:#}\n")
         }
         _ if arguments.json => format!("{:#}\n", json!(finished.to_response()?)),

@@ -8,6 +8,7 @@ mod export;
 pub(crate) mod ignore;
 mod stash;
 mod uncommitted;
+pub mod working_tree;
 
 pub use self::command::version;
 pub use self::export::export;
