@@ -1,6 +1,7 @@
 // A reporter for node:test that appends each test's outcome to the file that SEED_REPORT names, as a line of JSON.
 import { appendFileSync } from "node:fs";
 import { resolve } from "node:path";
+import process from "node:process";
 import { fileURLToPath } from "node:url";
 
 function write(fields) {
@@ -17,6 +18,7 @@ function messageOf(error) {
   return (cause?.name && cause.name !== "Error" ? `${cause.name}: ${message}` : message).slice(0, 4000);
 }
 
+// eslint-disable-next-line require-yield -- Node wants a generator, and this reporter prints nothing.
 export default async function* report(events) {
   const titles = [];
   const complaints = new Map();
