@@ -1,8 +1,9 @@
 //! The commands that a change is judged by.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use seed_context::testing::RelatedTests;
+use seed_context::testing::{RelatedTests, package_of};
 use seed_edit::check::is_test_path;
 use seed_edit::sabotage::changed_ranges;
 use seed_edit::{Change, Files as _, Source};
@@ -22,6 +23,8 @@ pub(crate) struct Tests {
     pub(crate) related: Vec<Check>,
     /// All that the project's own command would run.
     pub(crate) suites: Vec<Check>,
+    /// Every test file under the bare runner, for a test script that stops before its tests, as at a missing linter.
+    pub(crate) without_script: Vec<Check>,
     /// Why a changed file has no related tests.
     pub(crate) lack: Option<NoCommand>,
 }
@@ -53,6 +56,13 @@ impl Tests {
                 Err(lack) => tests.lack = tests.lack.or(Some(lack)),
             }
         }
+        for (file, related) in &all {
+            let every = RelatedTests { framework: related.framework.clone(), files: test_files_beside(file, after) };
+            let check = Check::for_tests(&every, after, file, &policy.allowed).ok();
+            tests
+                .without_script
+                .extend(check.filter(|check| !tests.without_script.iter().any(|it| is_same_command(it, check))));
+        }
         let related_files: Vec<_> = all.iter().flat_map(|(_, related)| &related.files).collect();
         let has_other_tests = |file: &Source| {
             let files = file.language.into_iter().flat_map(|language| after.source_files(language.family()));
@@ -66,6 +76,18 @@ impl Tests {
         tests.related.retain(|check| !tests.suites.iter().any(|suite| is_same_command(check, suite)));
         tests
     }
+}
+
+/// The test files of a file's package, without their helpers.
+fn test_files_beside(file: &Source, snapshot: &Snapshot) -> Vec<PathBuf> {
+    let package = package_of(snapshot, file);
+    let is_test = |path: &&Path| {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let is_named_so = stem.split(['.', '_', '-']).any(|word| matches!(word, "test" | "tests" | "spec"));
+        is_named_so && path.starts_with(package) && is_test_path(&snapshot.name(path))
+    };
+    let files = file.language.into_iter().flat_map(|language| snapshot.source_files(language.family()));
+    files.filter(is_test).map(Path::to_owned).collect()
 }
 
 fn is_same_command(a: &Check, b: &Check) -> bool {

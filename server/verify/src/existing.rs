@@ -157,8 +157,18 @@ impl<'a> Judge<'a> {
             }
             runs.suites = stage.run(&tests.suites).await?;
             let has_tests = |run: &Observed| run.results.cases.has(Status::Passed);
-            runs.is_whole =
-                runs.suites.iter().any(has_tests) && stage.lack.as_ref().is_none_or(Untested::is_lack_of_tests);
+            let has_stopped = |run: &Observed| !has_tests(run) && run.results.cases.has(Status::Failed);
+            let mut is_all_there = stage.lack.as_ref().is_none_or(Untested::is_lack_of_tests);
+            if runs.suites.iter().any(has_stopped) {
+                let instead = stage.run(&tests.without_script).await?;
+                // The bare runner stands in only for the changed package's own script.
+                is_all_there &= runs.suites.len() == 1 && stage.lack.is_none();
+                if instead.iter().any(has_tests) {
+                    runs.suites.retain(|run| !has_stopped(run));
+                    runs.suites.extend(instead);
+                }
+            }
+            runs.is_whole = is_all_there && runs.suites.iter().any(has_tests);
             if !runs.is_whole {
                 evidence.tests.scope = if runs.suites.is_empty() { scope } else { TestScope::Related };
             }

@@ -175,3 +175,25 @@ fn a_branch_that_no_test_takes_is_unreached_in_each_language() {
         check(right.replace(branch, &branch.replace('0', "1"))).fails(0, "untested: no passing test runs line");
     }
 }
+
+#[test]
+#[ignore = "needs node"]
+fn a_test_script_that_stops_before_its_tests_hides_none_of_them() {
+    let test = |module: &str, check: &str| {
+        format!(
+            "import test from 'node:test';\nimport assert from 'node:assert';\nimport * as it from '{module}';\ntest('t', () => {check});\n"
+        )
+    };
+    let project = Project::new(&[
+        ("package.json", r#"{"scripts": {"test": "no-such-linter && node --test"}}"#),
+        ("fees.mjs", "export function fee(n) {\n  return Math.min(n * 2, 50);\n}\n"),
+        ("fees.test.mjs", &test("./fees.mjs", "assert.equal(it.fee(1), 2)")),
+        ("table.mjs", "export const all = Object.values(await import('./fe' + 'es.mjs'));\n"),
+        ("table.test.mjs", &test("./table.mjs", "assert.equal(it.all[0](99), 50)")),
+    ])
+    .configured(&json!({"run_commands": "always"}));
+    let check =
+        |new: &str| project.seed_with("apply --check -", &replace("fees.mjs", "  return Math.min(n * 2, 50);", new));
+    check("  return n * 2;").fails(1, "1 test failed");
+    check("  return Math.min(2 * n, 50);").fails(0, "tested: 2 passed)");
+}
