@@ -57,7 +57,9 @@ await drive([], settings, async ({ page, see, message, code, command, goTo, pres
   await page.evaluate("navigator.clipboard.writeText('--- a/cart.py\\n+++ b/cart.py\\n@@ -1 +1,2 @@\\n+# pasted\\n import math\\n')");
   await command("Seed: Apply Diff");
   await message("Applied the pasted edit");
-  await code(/#.pasted.*result.\+=.price/s);
+  // The editor keeps its lines in the page in no fixed order.
+  await code(/#.pasted/);
+  await code(/result.\+=.price/);
   await command("Seed: Show Diff");
   await code(/1.test.failed/);
 
