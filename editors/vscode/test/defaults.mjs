@@ -40,6 +40,7 @@ await drive([], settings, async ({ page, see, message, code, command, goTo, pres
   await message(/Applied Refactor .*tested: 1 passed/);
   await command("Seed: Undo");
   await message("Undid");
+  await code(/result.\+=.price/);
 
   // The editor's settings and the trust are both there again after a reload.
   await command("File: Save All");
@@ -59,7 +60,8 @@ await drive([], settings, async ({ page, see, message, code, command, goTo, pres
   await message("Applied the pasted edit");
   // The editor keeps its lines in the page in no fixed order.
   await code(/#.pasted/);
-  await code(/result.\+=.price/);
+  // The failed edit drops the rounding.
+  await code(/return.math\.floor/);
   await command("Seed: Show Diff");
   await code(/1.test.failed/);
 
