@@ -11,10 +11,10 @@ use seed_workspace::process::find_program;
 use crate::allow::{AllowList, Rejected, check_paths};
 use crate::environment::{PYTHON_VARIABLES, import_roots, program_folders};
 use crate::linters::is_linter;
+use crate::pytest_config::configures_pytest;
 use crate::runner::{self, Django, Pytest, RUNNERS, Runner, Selection};
 use crate::script::{self, Script};
 use crate::spelling::plain;
-use crate::suite::python::configures_pytest;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Check {

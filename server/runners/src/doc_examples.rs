@@ -8,8 +8,8 @@ use seed_workspace::Snapshot;
 use crate::allow::AllowList;
 use crate::check::Check;
 use crate::packages::text_of;
+use crate::pytest_config::pytest_settings;
 use crate::runner::{Doctest, Runner, Selection, owned};
-use crate::suite::python::pytest_settings;
 
 const DOCTEST_FLAGS: [&str; 4] =
     ["NORMALIZE_WHITESPACE", "IGNORE_EXCEPTION_DETAIL", "DONT_ACCEPT_TRUE_FOR_1", "DONT_ACCEPT_BLANKLINE"];

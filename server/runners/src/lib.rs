@@ -8,6 +8,7 @@ mod environment;
 mod linters;
 mod output;
 mod packages;
+mod pytest_config;
 mod results;
 mod runner;
 mod script;

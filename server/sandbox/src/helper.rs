@@ -1,8 +1,6 @@
 //! The hidden subcommand with which Seed starts itself, to confine a command or to probe a sandbox from inside.
 
-use std::ffi::OsString;
 use std::io;
-use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) const SUBCOMMAND: &str = "__sandbox";
@@ -31,26 +29,11 @@ pub(crate) enum HelperError {
     Io(#[from] io::Error),
 }
 
-/// Call this first in `main`, and exit with the code if there is one. A program that does not call it has no sandbox.
-pub fn act_as_helper() -> Option<ExitCode> {
-    let mut words = std::env::args_os().skip(1);
-    if words.next().is_none_or(|word| word != SUBCOMMAND) {
-        IS_OFFERED.store(true, Ordering::Relaxed);
-        return None;
-    }
-    let words: Vec<OsString> = words.collect();
-    let outcome = match words.split_first() {
-        Some((task, rest)) if task == PROBE => crate::probe::try_the_walls(rest),
-        #[cfg(target_os = "linux")]
-        Some((task, rest)) if task == CONFINE => crate::confinement::landlock::confine_and_start(rest),
-        _ => Err(HelperError::Usage),
-    };
-    let Err(error) = outcome else { return Some(ExitCode::SUCCESS) };
-    eprintln!("{COMPLAINT}{error}");
-    Some(ExitCode::from(126))
-}
-
 /// Whether this program answers to the subcommand.
 pub(crate) fn is_offered() -> bool {
     IS_OFFERED.load(Ordering::Relaxed)
+}
+
+pub(crate) fn offer() {
+    IS_OFFERED.store(true, Ordering::Relaxed);
 }

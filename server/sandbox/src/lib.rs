@@ -3,6 +3,7 @@
 //! A `view` decides which files stand for the project, and a `confinement` decides what else the command can reach.
 
 mod confinement;
+mod entry;
 mod helper;
 mod home;
 mod options;
@@ -12,9 +13,11 @@ mod sandbox;
 mod shadow;
 mod slot;
 mod toolchains;
+mod unavailable;
 mod view;
 
-pub use self::helper::act_as_helper;
+pub use self::entry::act_as_helper;
 pub use self::options::Options;
-pub use self::sandbox::{Sandbox, Unavailable};
+pub use self::sandbox::Sandbox;
 pub use self::shadow::{Invocation, REPORT, Run, RunError, Shadow};
+pub use self::unavailable::Unavailable;

@@ -2,12 +2,11 @@
 
 use std::ffi::OsString;
 use std::fmt::Write as _;
-use std::io;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use crate::confinement::{Confinement, bubblewrap};
-use crate::{Options, helper, probe};
+use crate::{Options, Unavailable, helper, probe};
 
 /// A confinement that has passed the probe.
 #[derive(Debug)]
@@ -15,29 +14,6 @@ pub struct Sandbox {
     pub(crate) confinement: Confinement,
     /// Why the better ones are not in use.
     passed_over: Vec<Unavailable>,
-}
-
-/// Why there is no sandbox, as a clause.
-#[derive(Debug, Clone, thiserror::Error)]
-pub enum Unavailable {
-    #[error("`sandbox.enabled` is false")]
-    Disabled,
-    #[error("it needs Linux or macOS")]
-    Unsupported,
-    #[error("this program is not `seed`")]
-    NotSeed,
-    #[error("bubblewrap is not installed")]
-    NotInstalled,
-    #[error("overlays need bubblewrap 0.11 or newer")]
-    TooOld,
-    #[error("{name} cannot start here ({complaint})")]
-    Forbidden { name: &'static str, complaint: String },
-    #[error("{name} let a probe {breach}")]
-    Leaks { name: &'static str, breach: &'static str },
-    #[error("{name} cannot be probed ({source})")]
-    NotProbed { name: &'static str, source: Arc<io::Error> },
-    #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join(", and "))]
-    Several(Vec<Unavailable>),
 }
 
 impl Sandbox {

@@ -3,7 +3,7 @@
 mod cargo;
 mod go;
 mod npm;
-pub(crate) mod python;
+mod python;
 
 use seed_edit::Source;
 use seed_grammars::Family;

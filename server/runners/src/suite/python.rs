@@ -12,10 +12,8 @@ use super::Suite;
 use crate::allow::AllowList;
 use crate::check::Check;
 use crate::packages::{PYTHON_MANIFESTS, around, names_package, packages_under, text_of, with_dependents};
+use crate::pytest_config::{configures_pytest, pytest_settings};
 use crate::runner::{Django, Pytest, Runner, Selection, owned};
-
-const PYTEST_CONFIGS: [&str; 7] =
-    ["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"];
 
 pub(super) struct Python;
 
@@ -78,17 +76,6 @@ fn pattern_of(file: &Path) -> Option<&'static str> {
 /// Whether pytest is set to collect more than the usual test files.
 fn finds_more(settings: &str) -> bool {
     settings.contains("--doctest-") || settings.contains("python_files")
-}
-
-/// The text of each file in a folder that configures pytest.
-pub(crate) fn pytest_settings(snapshot: &Snapshot, folder: &Path) -> Vec<std::sync::Arc<str>> {
-    let texts = PYTEST_CONFIGS.iter().map(|name| text_of(snapshot, &folder.join(name)));
-    texts.filter(|text| text.contains("pytest")).collect()
-}
-
-pub(crate) fn configures_pytest(snapshot: &Snapshot, folder: &Path) -> bool {
-    let has_file = ["pytest.ini", "conftest.py", "tests/conftest.py"].iter().any(|name| folder.join(name).is_file());
-    has_file || !pytest_settings(snapshot, folder).is_empty()
 }
 
 /// Each command, with the folder that it runs in.
