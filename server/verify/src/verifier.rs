@@ -38,6 +38,9 @@ impl<'a> Verifier<'a> {
     }
 
     pub async fn verify(&self, subject: Subject<'_>) -> Verified {
+        if let Some(reason) = self.forbids_refactor(subject) {
+            return Evidence::untested(reason).into();
+        }
         let cut = Cut::of(subject.change);
         if let Some(mut evidence) = self.without_running(subject, &cut) {
             if let Verdict::Untested(reason) = &evidence.verdict {
@@ -61,7 +64,13 @@ impl<'a> Verifier<'a> {
 
     /// Whether `verify` would look for something to run, and so may take a while.
     pub fn would_run(&self, subject: Subject<'_>) -> bool {
-        self.without_running(subject, &Cut::of(subject.change)).is_none()
+        self.forbids_refactor(subject).is_none() && self.without_running(subject, &Cut::of(subject.change)).is_none()
+    }
+
+    /// Cutting a change reads its files whole, and nobody reads the definitions of a refactor that may not be tested.
+    fn forbids_refactor(&self, subject: Subject<'_>) -> Option<Untested> {
+        let is_refactor = matches!(subject.kind, ChangeKind::Refactor | ChangeKind::ExactRewrite);
+        if is_refactor { self.0.policy.must_ask().err() } else { None }
     }
 
     /// The evidence, if nothing may run or nothing needs to.
